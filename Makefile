@@ -1,0 +1,34 @@
+# One non-recursive build. Each file in mk/ adds one part; `make help` lists the targets.
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+
+B := build
+Q := $(if $(V),,@)
+# Starts a recipe: prints a short line, and makes the target's folder.
+step = @printf '  %-6s %s\n' '$1' '$@'; mkdir -p $(@D)
+sources = $(sort $(shell find $1 -name '*.[cS]' 2>/dev/null))
+objects = $(patsubst %,$(B)/$1/%.o,$(basename $2))
+
+COMMON_FLAGS := -std=c11 -O2 -g -I. -Wall -Wextra -Werror -Wstrict-prototypes -Wmissing-prototypes \
+	-Wshadow -ffunction-sections -fdata-sections '-ffile-prefix-map=$(CURDIR)=.'
+
+# `make deps TARGET` must finish installing before anything is built.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+include mk/host.mk
+include $(filter-out mk/host.mk,$(sort $(wildcard mk/*.mk)))
+
+.PHONY: all clean help
+all: $(PRODUCTS) ## build the command and the images
+
+clean: ## remove everything that was built
+	rm -rf $(B)
+
+help: ## list the targets; V=1 shows full commands
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile mk/*.mk | sort | \
+		awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
+
+-include $(shell find $(B) -name '*.d' 2>/dev/null)

@@ -1,0 +1,26 @@
+/* The workloads of a payload, and the check of a plan against them. */
+#ifndef NF_CORE_CATALOGUE_H
+#define NF_CORE_CATALOGUE_H
+#include "core/bundle.h"
+#include "core/payload.h"
+#include "core/plan.h"
+
+struct nf_catalogue {
+    const struct nf_payload *payload;
+    struct nf_bundle bundles[NF_MAX_VARIANTS];
+    const struct nf_bundle_table *tables[NF_MAX_VARIANTS]; /* to read, not to call */
+    uint64_t code_hash;                                    /* of all bundles */
+};
+
+/* alloc gives zeroed memory, or NULL. */
+NF_MUST_CHECK bool nf_catalogue_open(struct nf_catalogue *catalogue,
+                                     const struct nf_payload *payload, void *(*alloc)(size_t size),
+                                     struct nf_error *error);
+
+/* Refuses an unknown key, a bad value or an unknown workload, naming the nearest valid one. */
+NF_MUST_CHECK bool nf_plan_check(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
+                                 struct nf_error *error);
+
+/* Equal for runs that may be pooled: the seed, the label and keys about output do not count. */
+uint64_t nf_plan_hash(const struct nf_plan *plan);
+#endif

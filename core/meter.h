@@ -1,0 +1,66 @@
+/* The counters, the clock and the timed window. arch/metal implements this with MSRs, the Linux
+ * runner with perf_event_open; the linker chooses. */
+#ifndef NF_CORE_METER_H
+#define NF_CORE_METER_H
+#include "core/results.h"
+#include "core/settings.h"
+#include "core/text.h"
+
+/* Refuses an item of `events` that no processor could count, naming the nearest valid one. Besides
+ * events it takes three sets: "default" (fits one pass), "diagnostic", and "none" (the TSC alone,
+ * read innermost). Touches no hardware. */
+NF_MUST_CHECK bool meter_check_event(const char *event, struct nf_error *error);
+
+/* Adds what it knows of: cpu, signature, microcode, hypervisor, smt, tsc-hz, tsc-source, pmu,
+ * self-check. Any other fact is printed too; one named "warning-..." spoils the run's verdict.
+ * Called once, before any job. */
+void meter_describe(struct nf_facts *facts);
+/* The CPUID leaves and MSRs that were read, as lines of a machine file; "" if there are none. */
+const char *meter_registers(void);
+
+uint64_t meter_now(void); /* the TSC, after earlier instructions have finished */
+uint64_t meter_tsc_hz(void);
+
+/* How one pass of one series is measured. It is copied, and so holds no pointers. */
+struct nf_meter_setup {
+    struct nf_settings settings;
+    unsigned pass, pass_count; /* pass counts from 0 */
+    size_t column_count;
+    struct nf_column columns[NF_MAX_COLUMNS]; /* name, unit, state, note and step */
+    uint64_t own[64];                         /* the meter's */
+};
+
+/* All that follows runs in a job, on settings.cpu. */
+
+/* Given settings and pass, fills in the rest for a comma list of events, and leaves the machine as
+ * it was. Adds to the series' facts: asked-khz, core-type, witness, and each control as "found-KEY"
+ * and "got-KEY". False if a control cannot be applied; the series is then skipped. A clock that
+ * cannot be pinned is no such failure: "got-freq" says why. */
+NF_MUST_CHECK bool meter_prepare(struct nf_meter_setup *setup, const char *events,
+                                 struct nf_facts *facts, struct nf_error *error);
+
+/* Applies the controls and starts the counters for one round. After false, all is as it was. The
+ * setup stays in place until meter_end. */
+NF_MUST_CHECK bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error);
+/* Starts the span that the round's evidence covers: the workload is set up, and warm-up is next. */
+void meter_mark(void);
+/* Gathers the evidence and restores the controls. Also called after a crash, even before the mark. */
+void meter_end(struct nf_evidence *evidence);
+
+/* These three run inside platform_call, and so without the C library's thread-local state. */
+
+/* For cache=cold and predictors=cold: flushes what the settings ask for. The spans are the
+ * workload's code, heap and stack. */
+struct nf_span {
+    uint64_t address, size;
+};
+void meter_chill(const struct nf_span *spans, size_t count);
+
+/* Times settings.batch calls of run, and returns the last one's result. The row gets the TSC at the
+ * start, the flags, and then one difference for each column that is not unavailable. */
+enum { NF_ROW_START, NF_ROW_FLAGS, NF_ROW_VALUES };
+uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row);
+
+/* The flags for all that happened since the last call, and the number of SMIs among it. */
+unsigned meter_disturbances(uint64_t *smis);
+#endif

@@ -1,0 +1,50 @@
+/* The plan: key=value words from the linked-in defaults, the file and the command line. */
+#ifndef NF_CORE_PLAN_H
+#define NF_CORE_PLAN_H
+#include "core/text.h"
+
+#define NF_MAX_PLAN_KEYS 64
+#define NF_PLAN_SIZE     32768
+
+/* Starts as all zeros. Holds no pointers. */
+struct nf_plan {
+    size_t count, used;
+    uint32_t keys[NF_MAX_PLAN_KEYS], values[NF_MAX_PLAN_KEYS]; /* offsets into text */
+    char text[NF_PLAN_SIZE];
+};
+
+/* Adds the words of a file or a command line; a later value of a key wins. Takes comments, quotes,
+ * CRLF, a byte-order mark, spaces around '=' and ',', and upper case. Only the grammar is checked
+ * here. source names the origin in an error. */
+NF_MUST_CHECK bool nf_plan_add(struct nf_plan *plan, const char *text, size_t size,
+                               const char *source, struct nf_error *error);
+/* Sets one key to a value taken as it is, as for one argument of a command. */
+NF_MUST_CHECK bool nf_plan_set(struct nf_plan *plan, const char *key, const char *value,
+                               struct nf_error *error);
+
+/* The value as it was given, or NULL. */
+const char *nf_plan_given(const struct nf_plan *plan, const char *key);
+/* The value as it was given, else the key's default. */
+const char *nf_plan_value(const struct nf_plan *plan, const char *key);
+/* The same, compared without regard to case. */
+bool nf_plan_is(const struct nf_plan *plan, const char *key, const char *value);
+/* The same as a count; 0 if it is none. */
+uint64_t nf_plan_count(const struct nf_plan *plan, const char *key);
+
+/* Writes the given keys in a form that nf_plan_add reads back. out holds NF_PLAN_SIZE bytes. */
+size_t nf_plan_words(const struct nf_plan *plan, char *out);
+
+/* Copies the next item of a comma list and advances *list; false at its end. Commas inside
+ * cpu/.../ do not split. */
+bool nf_list_next(const char **list, char *item, size_t size);
+
+/* Every key but the workloads' parameters, for help texts and the file on the stick. */
+struct nf_key {
+    const char *name;
+    const char *fallback; /* the default, as a value; "" if about describes it */
+    const char *choices;  /* the words it takes, as a comma list; may be "" */
+    const char *about;
+};
+/* NULL past the last. */
+const struct nf_key *nf_key_at(size_t index);
+#endif

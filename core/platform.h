@@ -1,0 +1,75 @@
+/* What the sampling loop needs from its surroundings. The kernel and the Linux runner each
+ * implement it; the linker chooses. */
+#ifndef NF_CORE_PLATFORM_H
+#define NF_CORE_PLATFORM_H
+#include "core/results.h"
+#include "core/settings.h"
+#include "core/text.h"
+
+/* Output comes in whole lines, and never during a job. */
+enum nf_stream {
+    NF_STREAM_TEXT,     /* for people: the log, the serial line, the screen or standard output */
+    NF_STREAM_RECORD,   /* for programs: the log, and the serial line unless records=off */
+    NF_STREAM_UNSAVED,  /* records for which the log has no room: the serial line only */
+    NF_STREAM_PROGRESS, /* one line that replaces the last; never in the log */
+    NF_STREAM_CLOSING,  /* in one call, after all else: at most 22 lines to leave on a screen */
+};
+void platform_write(enum nf_stream stream, const char *text, size_t size);
+
+/* Returns when all that was written is saved or sent. False ends the run early: Ctrl-C, say. */
+bool platform_commit(void);
+/* Bytes that the log can still take; UINT64_MAX if there is no limit, or no log. */
+uint64_t platform_log_room(void);
+
+/* Zeroed, page-aligned and never freed; NULL if there is not enough. Jobs can only read the first
+ * kind, so that a wild pointer cannot reach finished samples. What a job writes to the second kind
+ * is there when it returns; what it writes anywhere else may not be. Not called from jobs. */
+void *platform_alloc(size_t size);
+void *platform_alloc_shared(size_t size);
+uint64_t platform_memory_left(void);
+
+/* Says what this is, and adds what it knows of: date, box-model, box-id, firmware, boot, os, cpus,
+ * saving. The meter adds the processor. */
+enum nf_platform platform_describe(struct nf_facts *facts);
+/* Differs between runs. */
+uint64_t platform_entropy(void);
+
+/* The CPUs that can run jobs, by index, and the kind of each: equal for cores of one type, and
+ * lowest for performance cores. Of those, the first listed is the default. Returns the count. */
+struct nf_cpu {
+    unsigned index, kind;
+};
+size_t platform_cpus(const struct nf_cpu **cpus);
+
+struct nf_fault {
+    enum nf_status status; /* NF_CRASHED or NF_TIMEOUT */
+    char what[96];         /* "page fault writing 0x10", "invalid opcode" */
+    uint64_t ip;           /* 0 if unknown */
+    uint64_t address;      /* of a bad memory access; else 0 */
+};
+
+/* Runs a job on one CPU, alone, and then drops all that it mapped. False if the job did not
+ * return. timeout_ms bounds the job's platform_call. */
+NF_MUST_CHECK bool platform_run_job(unsigned cpu, uint64_t timeout_ms, void (*job)(void *arg),
+                                    void *arg, struct nf_fault *fault);
+
+/* The rest is for jobs only. */
+
+/* Calls a function on another stack, with FS at tls. False after a fault or the timeout, whatever
+ * the function did to its registers. stack_top is 16-byte aligned. */
+NF_MUST_CHECK bool platform_call(void (*function)(void *arg), void *arg, uint64_t stack_top,
+                                 uint64_t tls, struct nf_fault *fault);
+
+/* Maps zeroed, resident memory that can be read, written and executed, at exactly this address.
+ * Address and size are multiples of the page size, which is read back. A page_seed other than 0
+ * shuffles the physical pages where that is possible. May be called inside platform_call. */
+NF_MUST_CHECK bool platform_map(uint64_t address, size_t size, enum nf_pagesize pagesize,
+                                uint64_t page_seed, struct nf_error *error);
+/* Takes write permission from mapped 4K pages. */
+void platform_seal(uint64_t address, size_t size);
+
+/* Puts other CPUs to work until the job ends; returns once they run. NF_SHARE writes to the given
+ * cache line, which the sampling loop reads before each sample. */
+NF_MUST_CHECK bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
+                                             struct nf_error *error);
+#endif

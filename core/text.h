@@ -1,0 +1,50 @@
+/* Formatting and matching of text, with no allocation and no locale. */
+#ifndef NF_CORE_TEXT_H
+#define NF_CORE_TEXT_H
+#include "core/base.h"
+#include <stdarg.h>
+
+#define NF_COLUMNS 80
+
+/* Why something failed: the cause and the remedy, for the user. */
+struct nf_error {
+    char text[512];
+};
+
+/* Sets the error's text. Always returns false, for `return nf_fail(...)`. */
+NF_PRINTF(2, 3) bool nf_fail(struct nf_error *error, const char *format, ...);
+
+/* Like snprintf, but returns the length really written. */
+NF_PRINTF(3, 4) size_t nf_format(char *out, size_t size, const char *format, ...);
+size_t nf_vformat(char *out, size_t size, const char *format, va_list args);
+NF_PRINTF(3, 4) void nf_append(char *out, size_t size, const char *format, ...);
+
+/* A measured value for people: whole numbers in full, others to four or more digits. The struct
+ * lets a call stand in an argument list: nf_number(x).text. */
+struct nf_number {
+    char text[32];
+};
+struct nf_number nf_number(double value);
+struct nf_number nf_percent(double fraction);
+
+typedef void nf_writer(const char *text, size_t size);
+
+/* Both write printable ASCII and newlines only; any other byte becomes '?'. */
+NF_PRINTF(2, 3) void nf_print(nf_writer *write, const char *format, ...);
+/* One paragraph, folded at NF_COLUMNS; further lines are indented as far as the lead is long. */
+NF_PRINTF(3, 4) void nf_print_folded(nf_writer *write, const char *lead, const char *format, ...);
+
+/* `*` and `?` only; a star also matches slashes. */
+bool nf_glob_match(const char *pattern, const char *text);
+
+/* Decimal or 0x digits. Advances *text past them; false if there are none, or on overflow. */
+bool nf_scan_u64(const char **text, uint64_t *value);
+
+/* Finds the nearest valid spelling: start as {.word = typed}, offer each candidate, read best. */
+struct nf_nearest {
+    const char *word;
+    char best[64];
+    size_t distance;
+};
+void nf_nearest_offer(struct nf_nearest *nearest, const char *candidate);
+#endif

@@ -1,0 +1,16 @@
+/* Results as text in 80 columns: the same on the serial line, the screen and from `show`. */
+#ifndef NF_CORE_VIEW_H
+#define NF_CORE_VIEW_H
+#include "core/results.h"
+#include "core/text.h"
+
+/* What it ran on, and the plan. */
+void nf_view_machine(nf_writer *write, const struct nf_run *run);
+/* Each control as asked and as found, then each series with its histogram, then the verdict. */
+void nf_view_results(nf_writer *write, const struct nf_run *run);
+/* One screen: a row per series, and the verdict. */
+void nf_view_closing(nf_writer *write, const struct nf_run *run);
+
+/* One sentence: trust this run, or what spoiled it. Returns true for the first. */
+bool nf_verdict(const struct nf_run *run, char *out, size_t size);
+#endif

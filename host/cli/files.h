@@ -1,0 +1,29 @@
+/* Input and output files, under the command's rules. */
+#ifndef NF_HOST_FILES_H
+#define NF_HOST_FILES_H
+#include "core/text.h"
+#include <stdio.h>
+
+struct bytes {
+    char *data;
+    size_t size;
+};
+
+/* Reads a whole file, or standard input for "-". A NUL follows the data, which the caller frees. */
+NF_MUST_CHECK bool file_read(const char *path, struct bytes *bytes, struct nf_error *error);
+
+/* Opens a log for `-o`. A new run goes after earlier ones. Exits if the path is no regular file,
+ * or holds something other than a log. */
+FILE *log_open(const char *path);
+
+/* For any other `-o`: gives a temporary name beside the path, removed at exit unless output_commit
+ * has moved it into place. Exits if the path is no regular file, or holds records of a run. */
+char *output_begin(const char *path);
+void output_commit(const char *temporary, const char *path);
+
+/* A private folder, removed at exit. */
+const char *scratch_folder(void);
+
+/* A file of the installation: under build/lib in a checkout, else under PREFIX/lib/noisefloor. */
+char *support_path(const char *name);
+#endif

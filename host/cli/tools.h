@@ -1,0 +1,20 @@
+/* Running other programs, never through a shell. */
+#ifndef NF_HOST_TOOLS_H
+#define NF_HOST_TOOLS_H
+#include "host/cli/files.h"
+#include <sys/types.h>
+
+/* A growing argv, always ended by NULL. Starts as all zeros. */
+struct words {
+    size_t count;
+    char **items;
+};
+/* Adds each string up to the NULL; they are not copied. */
+__attribute__((sentinel)) void words_add(struct words *words, ...);
+
+/* Starts a program with no input, and returns the pipe that carries its standard output, and its
+ * standard error too if asked. Exits, naming the program, if it is not installed. */
+int tool_start(const struct words *argv, bool with_errors, pid_t *pid);
+/* Runs it to the end. *output gets both streams, for the caller to free. True if it exited 0. */
+NF_MUST_CHECK bool tool_run(const struct words *argv, struct bytes *output);
+#endif

@@ -1,0 +1,35 @@
+/* What either loader hands to the kernel. */
+#ifndef NF_KERNEL_BOOT_INFO_H
+#define NF_KERNEL_BOOT_INFO_H
+#include "core/base.h"
+
+enum boot_screen_kind { SCREEN_NONE, SCREEN_VGA_TEXT, SCREEN_FRAMEBUFFER };
+
+struct boot_screen {
+    enum boot_screen_kind kind;
+    uint64_t address;       /* physical */
+    uint32_t width, height; /* in pixels, or characters for text */
+    uint32_t pitch, bits_per_pixel;
+    uint32_t red_mask, green_mask, blue_mask;
+};
+
+/* The medium that was booted, through the firmware: under BIOS the whole disk, under UEFI the
+ * partition that holds the loader. No other can be reached. For the boot CPU only. */
+enum disk_status { DISK_OK, DISK_WRITE_PROTECTED, DISK_FAILED };
+#define DISK_MAX_TRANSFER 32768 /* bytes */
+
+struct boot_disk {
+    uint32_t sector_size; /* 0 if there is no disk */
+    /* A write has reached the medium when it returns. */
+    enum disk_status (*transfer)(bool write, uint64_t sector, uint32_t count, void *buffer);
+};
+
+struct boot_info {
+    const char *firmware;     /* "BIOS" or "UEFI" */
+    const char *command_line; /* plan words only */
+    const void *payload;
+    size_t payload_size;
+    struct boot_screen screen;
+    struct boot_disk disk;
+};
+#endif

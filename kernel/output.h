@@ -1,0 +1,27 @@
+/* The consoles and the stick: kernel/io implements this, and the output half of core/platform.h. */
+#ifndef NF_KERNEL_OUTPUT_H
+#define NF_KERNEL_OUTPUT_H
+#include "core/facts.h"
+#include "core/plan.h"
+#include "kernel/boot_info.h"
+
+/* Opens the screen and the results file. Needs memory, ACPI tables and the TSC's rate. Text for
+ * the serial line is kept until output_apply_plan has chosen the port. */
+void output_open(const struct boot_info *boot);
+
+/* Adds the stick's noisefloor.cfg to the plan, if there is one. */
+NF_MUST_CHECK bool output_read_plan(struct nf_plan *plan, struct nf_error *error);
+
+/* Acts on console, records and usb. Even after false, a serial port is open if there is one. */
+NF_MUST_CHECK bool output_apply_plan(const struct nf_plan *plan, struct nf_error *error);
+
+/* Adds the facts saving and console. */
+void output_describe(struct nf_facts *facts);
+
+/* Ends the log: saves, says whether the stick can be pulled, and then drains the serial line.
+ * Returns true if boots= asks for another boot, which needs this run to be finished and saved. */
+bool output_close(const struct nf_plan *plan, uint64_t code_hash, bool finished);
+
+/* For a kernel panic, on any CPU and at any time: the screen and the serial line, at once. */
+void output_emergency(const char *text);
+#endif

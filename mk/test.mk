@@ -1,0 +1,12 @@
+# tests/unit/NAME_test.c is a cmocka program; NAME_test_SOURCES lists what it needs beyond the host
+# library.
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(B)/tests/%,$(wildcard tests/unit/*_test.c))
+
+$(B)/tests/%_test: $(B)/host/tests/unit/%_test.o $$(call objects,host,$$($$*_test_SOURCES)) \
+		$(HOST_LIBRARY)
+	$(call step,LINK)
+	$(Q)$(CC) $(HOST_LINK) $^ -lcmocka $(HOST_LIBS) -o $@
+
+.PHONY: test
+test: all $(UNIT_TESTS) $$(TEST_TOOLS) ## run every test; MACHINES=DIR adds recorded processors
+	$(Q)MACHINES='$(if $(MACHINES),$(abspath $(MACHINES)))' tests/run $(UNIT_TESTS) tests/*/*.bats

@@ -1,0 +1,12 @@
+/* cmocka, with the headers that it needs first. */
+#ifndef NF_TESTS_UNIT_H
+#define NF_TESTS_UNIT_H
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#endif
