@@ -1,0 +1,38 @@
+# The kernel and its UEFI loader. They are built without workloads, as lib/kernel.elf and
+# lib/loader.efi; the command appends a payload to each (abi/embedding.h, host/image/embed.c).
+BUILD_PACKAGES += gnu-efi musl-dev libstb-dev libxxhash-dev
+
+MUSL_HEADERS := /usr/include/x86_64-linux-musl
+MUSL_LIBRARY := /usr/lib/x86_64-linux-musl/libc.a
+# /usr/include comes last, for the libraries that are only a header.
+FREESTANDING_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -U_FORTIFY_SOURCE -ffreestanding -fbuiltin \
+	-nostdinc -isystem $(MUSL_HEADERS) -idirafter /usr/include -mno-red-zone \
+	-fno-stack-protector -fno-stack-clash-protection -fcf-protection=none \
+	-fno-asynchronous-unwind-tables
+COMPILER_HEADERS := -isystem $(shell $(CC) -print-file-name=include)
+KERNEL_FLAGS := $(FREESTANDING_FLAGS) -mcmodel=kernel -fno-pic
+
+KERNEL_SOURCES := $(call sources,core arch kernel boot/bios)
+
+$(B)/kernel/%.o: %.c | $(AFTER_DEPS)
+	$(call step,CC)
+	$(Q)$(CC) $(KERNEL_FLAGS) $(COMPILER_HEADERS) -MMD -MP -c $< -o $@
+
+$(B)/kernel/%.o: %.S | $(AFTER_DEPS)
+	$(call step,AS)
+	$(Q)$(CC) $(KERNEL_FLAGS) -MMD -MP -c $< -o $@
+
+# Another part adds generated objects, such as the font, with KERNEL_OBJECTS +=.
+KERNEL_OBJECTS += $(call objects,kernel,$(KERNEL_SOURCES))
+
+$(B)/kernel/kernel.debug: linker.ld $$(KERNEL_OBJECTS)
+	$(call step,LINK)
+	$(Q)$(LD) -static --gc-sections -z max-page-size=4096 -z noexecstack -T $^ $(MUSL_LIBRARY) \
+		$(shell $(CC) -print-libgcc-file-name) -o $@
+
+# The symbol table stays, for debuggers and the tests that replay a processor.
+$(B)/lib/kernel.elf: $(B)/kernel/kernel.debug
+	$(call step,STRIP)
+	$(Q)objcopy --strip-debug $< $@
+
+$(B)/lint/kernel/%.tidy $(B)/lint/boot/bios/%.tidy: TIDY_FLAGS = $(KERNEL_FLAGS)
