@@ -1,0 +1,38 @@
+/* See arch/chill.h. */
+#define BRANCHES     2048
+#define LAPS         32
+#define RETURN_DEPTH 64 /* no return stack is deeper */
+
+    .section .text.chill_predictors, "ax"
+    .globl chill_predictors
+    .type chill_predictors, @function
+    .balign 64
+chill_predictors:
+    mov $LAPS, %ecx
+    movabs $6364136223846793005, %rsi /* Knuth's MMIX generator */
+    mov %rsi, %rdx
+1:
+.rept BRANCHES / 32
+    imul %rsi, %rdx
+    inc %rdx
+    mov %rdx, %rax
+    shr $32, %rax
+.rept 32
+    add %eax, %eax
+    jc 2f
+    nop
+2:
+.endr
+.endr
+    dec %ecx
+    jnz 1b
+
+    mov $RETURN_DEPTH, %ecx
+descend:
+    dec %ecx
+    jz 3f
+    call descend
+3:  ret
+    .size chill_predictors, . - chill_predictors
+
+    .section .note.GNU-stack, "", @progbits

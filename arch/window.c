@@ -1,0 +1,54 @@
+#include "arch/window.h"
+
+_Static_assert(offsetof(struct window, fence) == WINDOW_FENCE, "window_run.S");
+_Static_assert(offsetof(struct window, batch) == WINDOW_BATCH, "window_run.S");
+_Static_assert(offsetof(struct window, count) == WINDOW_COUNT, "window_run.S");
+_Static_assert(offsetof(struct window, counters) == WINDOW_COUNTERS, "window_run.S");
+_Static_assert(offsetof(struct window_reading, tsc) == READING_TSC, "window_run.S");
+_Static_assert(offsetof(struct window_reading, counters) == READING_COUNTERS, "window_run.S");
+
+#define CPUID_RDTSCP    BIT64(27) /* 80000001, EDX */
+#define CPUID_SERIALIZE BIT64(14) /* 7, EDX */
+
+static void store_past_caches(uint64_t *to, uint64_t value)
+{
+    __asm__("movnti %1, %0" : "=m"(*to) : "r"(value));
+}
+
+void window_store(const struct window *window, const struct window_reading *reading, unsigned flags,
+                  uint64_t *row)
+{
+    uint64_t ticks = reading->tsc.after - reading->tsc.before;
+    /* Such short rows take three cache lines in eight samples, and a trip to memory would cost
+     * more than all the rest of a sample. */
+    if (window->stored == 0) {
+        row[NF_ROW_START] = reading->tsc.before;
+        row[NF_ROW_FLAGS] = flags;
+        row[NF_ROW_VALUES] = ticks;
+        return;
+    }
+    store_past_caches(&row[NF_ROW_START], reading->tsc.before);
+    store_past_caches(&row[NF_ROW_FLAGS], flags);
+    store_past_caches(&row[NF_ROW_VALUES], ticks);
+    for (size_t i = 0; i < window->stored; i++)
+        store_past_caches(&row[NF_ROW_VALUES + 1 + i], window_count(window, reading, i));
+    __asm__ volatile("sfence" : : : "memory"); /* another CPU may be the next to read the row */
+}
+
+const char *window_fence_name(enum nf_fence fence)
+{
+    static const char names[][10] = {"lfence", "rdtscp", "cpuid", "cr0", "serialize"};
+    return names[fence];
+}
+
+bool window_check_fence(const struct cpu_id *cpu, enum nf_fence fence, bool ring0,
+                        struct nf_error *error)
+{
+    if (fence == NF_FENCE_CR0 && !ring0)
+        return nf_fail(error, "fence=cr0 needs ring 0: boot the image, or use fence=cpuid");
+    if ((fence == NF_FENCE_RDTSCP && !(cpu->extended.edx & CPUID_RDTSCP)) ||
+        (fence == NF_FENCE_SERIALIZE && !(cpu->structured.edx & CPUID_SERIALIZE)))
+        return nf_fail(error, "this processor has no %s instruction: use fence=lfence or cpuid",
+                       window_fence_name(fence));
+    return true;
+}

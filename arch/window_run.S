@@ -1,0 +1,218 @@
+/* The timed window; see arch/window.h. The code is straight: every branch that a counter can see is
+ * never taken or has one target, so none depends on the history that the workload leaves. */
+#include "arch/window.h"
+
+#define BODY_SHIFT 7 /* the innermost part has a version every 128 bytes */
+#define OPEN_SIZE  23
+
+/* The frame. Nothing is loaded or stored between the two innermost reads. */
+#define SAVED_WINDOW  0(%rsp)
+#define SAVED_READING 8(%rsp)
+#define FRAME_SIZE    24
+
+/* rdtsc and rdpmc split their result; two stores need no arithmetic inside the outer windows. */
+.macro save offset
+    mov %eax, (\offset)(%r9)
+    mov %edx, (\offset + 4)(%r9)
+.endm
+
+/* Waits for all earlier instructions. May overwrite RAX, RBX, RCX and RDX. */
+.macro barrier fence
+.ifc \fence, lfence
+    lfence
+.endif
+.ifc \fence, rdtscp
+    rdtscp
+    lfence
+.endif
+.ifc \fence, cpuid
+    xor %eax, %eax /* the cost depends on the leaf */
+    xor %ecx, %ecx
+    cpuid
+.endif
+.ifc \fence, cr0
+    mov %cr0, %rax
+    mov %rax, %cr0
+.endif
+.ifc \fence, serialize
+    .byte 0x0f, 0x01, 0xe8
+.endif
+.endm
+
+.macro read_counter fence
+.ifc \fence, lfence
+    mov %ebp, %ecx
+    lfence
+.else
+    barrier \fence
+    mov %ebp, %ecx
+.endif
+    rdpmc
+.endm
+
+/* Holds the opening read in R12, and leaves the last call's result in RSI. */
+.macro timed_calls calls
+    shl $32, %rdx
+    lea (%rax, %rdx), %r12
+    lfence
+.ifc \calls, once
+    call *%r13
+.else
+1:  mov %r14, %rdi
+    call *%r13
+    dec %r15d
+    jnz 1b
+.endif
+    mov %rax, %rsi
+.endm
+
+.macro body name
+    .org bodies + (body_count << BODY_SHIFT), 0xcc
+    .set body_count, body_count + 1
+\name:
+.endm
+
+/* With the rdtscp fence this is Paoloni's method, which has a cpuid outside either read. */
+.macro tsc_body fence, calls
+    body window_tsc_\fence\()_\calls
+.ifc \fence, rdtscp
+    barrier cpuid
+    rdtsc
+    timed_calls \calls
+    rdtscp
+.else
+    barrier \fence
+    rdtsc
+    timed_calls \calls
+    barrier \fence
+    rdtsc
+.endif
+    lfence
+    mov SAVED_READING, %r9
+    save (READING_TSC+8)
+    mov %r12, READING_TSC(%r9)
+.ifc \fence, rdtscp
+    barrier cpuid
+.endif
+    jmp done
+.endm
+
+.macro counter_body fence, calls
+    body window_counter_\fence\()_\calls
+    lfence
+    rdtsc
+    save READING_TSC
+    read_counter \fence
+    timed_calls \calls
+    read_counter \fence
+    jmp close
+.endm
+
+    .section .text.window_run, "ax"
+    .globl window_run
+    .type window_run, @function
+    .balign 64
+window_run:
+    push %rbx
+    push %rbp
+    push %r12
+    push %r13
+    push %r14
+    push %r15
+    sub $FRAME_SIZE, %rsp
+    mov %rdi, SAVED_WINDOW
+    mov %rcx, SAVED_READING
+    mov %rdi, %r8
+    mov %rcx, %r9
+    mov %rsi, %r13
+    mov %rdx, %r14
+    mov %rdx, %rdi
+    mov WINDOW_BATCH(%r8), %r15d
+    mov WINDOW_COUNTERS(%r8), %ebp
+    mov WINDOW_COUNT(%r8), %edx
+
+    /* R10 = body number 4 * fence + 2 * (count > 0) + (batch > 1). */
+    mov WINDOW_FENCE(%r8), %eax
+    cmp $1, %edx
+    cmc
+    adc %eax, %eax
+    cmp $2, %r15d
+    cmc
+    adc %eax, %eax
+    shl $BODY_SHIFT, %eax
+    lea bodies(%rip), %r10
+    add %rax, %r10
+
+    mfence /* earlier stores must not drain inside the window */
+    sub $1, %edx
+    jbe opened
+    imul $OPEN_SIZE, %edx
+    lea opened(%rip), %rax
+    sub %rdx, %rax
+    jmp *%rax
+
+opening:
+    .set slot, WINDOW_MAX_COUNTERS - 1
+.rept WINDOW_MAX_COUNTERS - 1
+    mov WINDOW_COUNTERS + 4 * slot(%r8), %ecx
+    lfence
+    rdpmc
+    {disp32} mov %eax, READING_COUNTERS + 16 * slot(%r9)
+    {disp32} mov %edx, READING_COUNTERS + 16 * slot + 4(%r9)
+    .set slot, slot - 1
+.endr
+opened:
+.if opened - opening != OPEN_SIZE * (WINDOW_MAX_COUNTERS - 1)
+    .error "OPEN_SIZE is not the size of one opening read"
+.endif
+    jmp *%r10
+
+    .balign 64, 0xcc
+close:
+    mov %eax, %r10d
+    mov %edx, %r11d
+    lfence
+    rdtsc
+    lfence
+    mov SAVED_WINDOW, %r8
+    mov SAVED_READING, %r9
+    mov WINDOW_COUNT(%r8), %edi
+    save (READING_TSC+8)
+    mov %r12, READING_COUNTERS(%r9)
+    mov %r10d, READING_COUNTERS + 8(%r9)
+    mov %r11d, READING_COUNTERS + 12(%r9)
+    .set slot, 1
+.rept WINDOW_MAX_COUNTERS - 1
+    cmp $slot, %edi
+    je done
+    mov WINDOW_COUNTERS + 4 * slot(%r8), %ecx
+    lfence
+    rdpmc
+    lfence
+    mov %eax, READING_COUNTERS + 16 * slot + 8(%r9)
+    mov %edx, READING_COUNTERS + 16 * slot + 12(%r9)
+    .set slot, slot + 1
+.endr
+done:
+    mov %rsi, %rax
+    add $FRAME_SIZE, %rsp
+    pop %r15
+    pop %r14
+    pop %r13
+    pop %r12
+    pop %rbp
+    pop %rbx
+    ret
+
+    .balign 64, 0xcc
+bodies:
+    .set body_count, 0
+.irp fence, lfence, rdtscp, cpuid, cr0, serialize /* the order of enum nf_fence */
+    tsc_body \fence, once
+    tsc_body \fence, batch
+    counter_body \fence, once
+    counter_body \fence, batch
+.endr
+    .size window_run, . - window_run
+
+    .section .note.GNU-stack, "", @progbits
