@@ -1,0 +1,26 @@
+/* From SOURCE, compiler flags and PLAN arguments to a payload. */
+#ifndef NF_HOST_BUILD_H
+#define NF_HOST_BUILD_H
+#include "core/catalogue.h"
+#include "host/cli/cli.h"
+#include "host/cli/files.h"
+
+enum build_target { BUILD_FOR_THIS_LINUX, BUILD_FOR_EMULATOR, BUILD_FOR_ANOTHER_BOX };
+
+struct build {
+    struct bytes packed; /* the payload's bytes, with the plan linked in */
+    struct nf_payload payload;
+    struct nf_catalogue catalogue;
+    struct nf_plan plan; /* checked, with vendor event names resolved */
+};
+
+#define BUILD_OPTIONS_HELP                                                                         \
+    "  --variant NAME='ARGS'  build this version too; repeat it for each\n"                        \
+    "  --asm CODE             measure a snippet, with --asm-init CODE and --unroll N\n"            \
+    "  --events-file FILE     vendor event names from a perfmon or pmu-events JSON file\n"         \
+    "  -O3, -D, -I, -l ...    passed to the compiler, as are CC and CFLAGS\n"
+
+/* Takes all remaining arguments, so the caller takes its own first. With no source, the bundle has
+ * the built-in workloads and needs no compiler. Exits with a message on any failure. */
+struct build *build_from_args(struct args *args, enum build_target target);
+#endif
