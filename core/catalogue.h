@@ -17,6 +17,15 @@ NF_MUST_CHECK bool nf_catalogue_open(struct nf_catalogue *catalogue,
                                      const struct nf_payload *payload, void *(*alloc)(size_t size),
                                      struct nf_error *error);
 
+/* NULL past the variant's last. */
+const struct nf_workload *nf_workload_at(const struct nf_catalogue *catalogue, size_t variant,
+                                         size_t index);
+/* Whether the plan's `workloads`, or its default, asks for this one. */
+bool nf_workload_wanted(const struct nf_catalogue *catalogue, const struct nf_plan *plan,
+                        const struct nf_workload *workload);
+/* Its parameters and their defaults, as a plan that lasts until the next call. */
+const struct nf_plan *nf_workload_params(const struct nf_workload *workload);
+
 /* Refuses an unknown key, a bad value or an unknown workload, naming the nearest valid one. */
 NF_MUST_CHECK bool nf_plan_check(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
                                  struct nf_error *error);

@@ -22,13 +22,19 @@ NF_MUST_CHECK bool nf_plan_add(struct nf_plan *plan, const char *text, size_t si
 NF_MUST_CHECK bool nf_plan_set(struct nf_plan *plan, const char *key, const char *value,
                                struct nf_error *error);
 
+/* The given keys in order, in lower case; NULL past the last. */
+static inline const char *nf_plan_key(const struct nf_plan *plan, size_t index)
+{
+    return index < plan->count ? plan->text + plan->keys[index] : NULL;
+}
+
 /* The value as it was given, or NULL. */
 const char *nf_plan_given(const struct nf_plan *plan, const char *key);
 /* The value as it was given, else the key's default. */
 const char *nf_plan_value(const struct nf_plan *plan, const char *key);
 /* The same, compared without regard to case. */
 bool nf_plan_is(const struct nf_plan *plan, const char *key, const char *value);
-/* The same as a count; 0 if it is none. */
+/* The same as a number (a time in microseconds, a word as its index); 0 if it is none. */
 uint64_t nf_plan_count(const struct nf_plan *plan, const char *key);
 
 /* Writes the given keys in a form that nf_plan_add reads back. out holds NF_PLAN_SIZE bytes. */

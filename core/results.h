@@ -2,6 +2,7 @@
 #ifndef NF_CORE_RESULTS_H
 #define NF_CORE_RESULTS_H
 #include "core/facts.h"
+#include <math.h>
 
 #define NF_MAX_COLUMNS 24 /* of a measured series, unavailable ones included */
 #define NF_NAME_SIZE   256
@@ -11,7 +12,7 @@ enum nf_flag {
     NF_FLAG_NMI = 2,
     NF_FLAG_INTERRUPT = 4, /* Linux took the CPU: an interrupt, a fault or a switch */
     NF_FLAG_SWITCH = 8,    /* Linux ran another task */
-    NF_FLAG_WORK = 16,     /* the workload returned another checksum than in the round's first sample */
+    NF_FLAG_WORK = 16, /* the workload returned another checksum than in the round's first sample */
 };
 #define NF_FLAGS_DISTURBED (NF_FLAG_SMI | NF_FLAG_NMI | NF_FLAG_INTERRUPT | NF_FLAG_SWITCH)
 #define NF_FLAG_COUNT      5
@@ -25,12 +26,16 @@ struct nf_summary {
     double between; /* range of the round medians over the median */
 };
 
+#define NF_UNKNOWN_SUMMARY ((struct nf_summary){0, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
+
 enum nf_column_state {
     NF_COLUMN_OK,
     NF_COLUMN_STAND_IN,    /* counts the nearest event that this core has */
     NF_COLUMN_SUSPECT,     /* failed a self-check */
     NF_COLUMN_UNAVAILABLE, /* has no values and no summary */
 };
+
+extern const char *const nf_column_state_names[4];
 
 struct nf_column {
     char name[64]; /* "tsc", "cycles", "time", an event */

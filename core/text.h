@@ -34,11 +34,17 @@ NF_PRINTF(2, 3) void nf_print(nf_writer *write, const char *format, ...);
 /* One paragraph, folded at NF_COLUMNS; further lines are indented as far as the lead is long. */
 NF_PRINTF(3, 4) void nf_print_folded(nf_writer *write, const char *lead, const char *format, ...);
 
-/* `*` and `?` only; a star also matches slashes. */
+char nf_lower(char letter);
+/* These two ignore case. A pattern has `*` and `?` only; a star also matches slashes. */
+bool nf_same_word(const char *a, const char *b);
 bool nf_glob_match(const char *pattern, const char *text);
 
 /* Decimal or 0x digits. Advances *text past them; false if there are none, or on overflow. */
 bool nf_scan_u64(const char **text, uint64_t *value);
+/* The same for bare digits of base 10 or 16. */
+bool nf_scan_digits(const char **text, unsigned base, uint64_t *value);
+/* A hexadecimal digit's value; 16 for any other character. */
+unsigned nf_digit(char digit);
 
 /* Finds the nearest valid spelling: start as {.word = typed}, offer each candidate, read best. */
 struct nf_nearest {

@@ -9,8 +9,13 @@ struct bytes {
     size_t size;
 };
 
+#define MAX_INPUT_SIZE ((size_t)1 << 32) /* of what is read into memory */
+
 /* Reads a whole file, or standard input for "-". A NUL follows the data, which the caller frees. */
 NF_MUST_CHECK bool file_read(const char *path, struct bytes *bytes, struct nf_error *error);
+
+/* The same for an open file or a pipe; false leaves the reason in errno. */
+NF_MUST_CHECK bool descriptor_read(int descriptor, struct bytes *bytes);
 
 /* Opens a log for `-o`. A new run goes after earlier ones. Exits if the path is no regular file,
  * or holds something other than a log. */
@@ -21,6 +26,8 @@ FILE *log_open(const char *path);
 char *output_begin(const char *path);
 void output_commit(const char *temporary, const char *path);
 
+/* Removes a file, or a folder and all in it, when this process exits. */
+void remove_at_exit(const char *path);
 /* A private folder, removed at exit. */
 const char *scratch_folder(void);
 

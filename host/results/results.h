@@ -33,6 +33,8 @@ struct results results_load(char *const *paths, size_t count, const struct read_
 void results_keep_newest_group(struct results *results);
 
 void results_free(struct results *results);
+void run_free(struct nf_run *run);
+void series_free(struct nf_series *series);
 
 /* For readers. Each returns a zeroed item, and moves the earlier items of its kind. */
 struct nf_run *results_add_run(struct results *results, enum nf_platform platform);

@@ -1,0 +1,192 @@
+/* The plan's store and its grammar. The keys and their values are in plan_keys.c. */
+#include "core/plan.h"
+
+#include <string.h>
+
+#define KEY_SIZE    64
+#define KEY_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+/* Quoting can double a value, and nf_plan_words must fit NF_PLAN_SIZE. */
+#define STORE_SIZE (NF_PLAN_SIZE / 2 - 2 * NF_MAX_PLAN_KEYS)
+
+static size_t find_key(const struct nf_plan *plan, const char *key)
+{
+    size_t i = 0;
+    while (i < plan->count && !nf_same_word(plan->text + plan->keys[i], key))
+        i++;
+    return i;
+}
+
+const char *nf_plan_given(const struct nf_plan *plan, const char *key)
+{
+    size_t i = find_key(plan, key);
+    return i < plan->count ? plan->text + plan->values[i] : NULL;
+}
+
+static uint32_t store(struct nf_plan *plan, const char *text)
+{
+    size_t at = plan->used, size = strlen(text) + 1;
+    memcpy(plan->text + at, text, size);
+    plan->used += size;
+    return (uint32_t)at;
+}
+
+bool nf_plan_set(struct nf_plan *plan, const char *key, const char *value, struct nf_error *error)
+{
+    if (!key[0] || key[strspn(key, KEY_LETTERS)] || strlen(key) >= KEY_SIZE)
+        return nf_fail(error, "'%.64s' is not a plan key; write key=value", key);
+    for (const char *at = value; *at; at++)
+        if ((unsigned char)*at < ' ')
+            return nf_fail(error, "the value of %s has a control character; remove it", key);
+    size_t i = find_key(plan, key);
+    if (i == NF_MAX_PLAN_KEYS || plan->used + strlen(key) + strlen(value) + 2 > STORE_SIZE)
+        return nf_fail(error, "the plan is too long at %s: the limits are %d keys and %d bytes",
+                       key, NF_MAX_PLAN_KEYS, STORE_SIZE);
+    if (i == plan->count) {
+        plan->keys[plan->count++] = store(plan, key);
+        for (char *at = plan->text + plan->keys[i]; *at; at++)
+            *at = nf_lower(*at);
+    }
+    plan->values[i] = store(plan, value);
+    return true;
+}
+
+static const char *skip_spaces(const char *at)
+{
+    return at + strspn(at, " ");
+}
+
+/* What follows "key =", or NULL if no key stands here. */
+static const char *after_key(const char *at)
+{
+    size_t length = strspn(at, KEY_LETTERS);
+    const char *sign = skip_spaces(at + length);
+    return length > 0 && *sign == '=' ? sign + 1 : NULL;
+}
+
+/* A doubled quote stands for itself. NULL if the quote is never closed. */
+static const char *take_quoted(const char *at, char *value)
+{
+    char quote = *at++;
+    for (; *at != quote || at[1] == quote; at++) {
+        if (!*at)
+            return NULL;
+        at += *at == quote;
+        *value++ = *at;
+    }
+    *value = '\0';
+    return at + 1;
+}
+
+/* A bare value runs up to the next key, so "2000 MHz" and "my box" need no quotes. */
+static const char *take_bare(const char *at, char *value, bool is_label)
+{
+    size_t length = 0;
+    bool in_event = false;
+    for (; *at && (*at != '#' || (is_label && at[-1] != ' ')); at++) {
+        in_event ^= *at == '/' && !is_label;
+        if (*at != ' ') {
+            value[length++] = *at;
+            continue;
+        }
+        const char *next = skip_spaces(at);
+        if (!*next || *next == '#' || (!in_event && after_key(next)))
+            break;
+        if (length > 0 && (is_label || (value[length - 1] != ',' && *next != ',')))
+            value[length++] = ' ';
+        at = next - 1;
+    }
+    value[length] = '\0';
+    return at;
+}
+
+static bool add_line(struct nf_plan *plan, const char *at, struct nf_error *error)
+{
+    static char value[NF_PLAN_SIZE];
+    for (at = skip_spaces(at); *at && *at != '#'; at = skip_spaces(at)) {
+        const char *rest = after_key(at);
+        if (!rest)
+            return nf_fail(error, "'%.*s' is not of the form key=value; a comment starts with #",
+                           (int)NF_MIN(strlen(at), 40), at);
+        char key[KEY_SIZE + 1];
+        nf_format(key, sizeof key, "%.*s", (int)strspn(at, KEY_LETTERS), at);
+        const char *first = skip_spaces(rest);
+        at = *first == '"' || *first == '\'' ? take_quoted(first, value)
+                                             : take_bare(rest, value, nf_same_word(key, "label"));
+        if (!at)
+            return nf_fail(error, "the quote in the value of %s is not closed", key);
+        if (!nf_plan_set(plan, key, value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool starts_with(const char *text, const char *end, const char *bytes)
+{
+    return (size_t)(end - text) >= strlen(bytes) && memcmp(text, bytes, strlen(bytes)) == 0;
+}
+
+bool nf_plan_add(struct nf_plan *plan, const char *text, size_t size, const char *source,
+                 struct nf_error *error)
+{
+    static char line[NF_PLAN_SIZE];
+    const char *end = text + size;
+    size_t length = 0, number = 1;
+    /* Keys and values are ASCII, so UTF-16 reads rightly once its mark and its NULs are gone. */
+    if (starts_with(text, end, "\xff\xfe") || starts_with(text, end, "\xfe\xff"))
+        text += 2;
+    for (char previous = 0; text <= end; text++) {
+        char byte = text < end ? *text : '\n';
+        if (starts_with(text, end, "\xef\xbb\xbf") || starts_with(text, end, "\xc2\xa0")) {
+            text += byte == '\xef' ? 2 : 1;
+            byte = ' ';
+        }
+        if (byte == '\r' || byte == '\n') {
+            line[length] = '\0';
+            if (!add_line(plan, line, error))
+                return nf_fail(error, "%s, line %zu: %s", source, number, error->text);
+            number += byte == '\r' || previous != '\r';
+            length = 0;
+        } else if (length + 1 == sizeof line) {
+            return nf_fail(error, "%s, line %zu: longer than %zu bytes", source, number, length);
+        } else if (byte) {
+            line[length++] = byte == '\t' ? ' ' : byte;
+        }
+        previous = byte ? byte : previous;
+    }
+    return true;
+}
+
+size_t nf_plan_words(const struct nf_plan *plan, char *out)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        const char *value = plan->text + plan->values[i];
+        size_t slashes = 0;
+        for (const char *at = value; *at; at++)
+            slashes += *at == '/';
+        bool quoted = !value[0] || value[strcspn(value, " #\"'")] || slashes % 2;
+        size += nf_format(out + size, NF_PLAN_SIZE - size, "%s%s=%s", i ? " " : "",
+                          plan->text + plan->keys[i], quoted ? "\"" : "");
+        for (; *value; value++) {
+            if (*value == '"')
+                out[size++] = '"';
+            out[size++] = *value;
+        }
+        if (quoted)
+            out[size++] = '"';
+    }
+    out[size] = '\0';
+    return size;
+}
+
+bool nf_list_next(const char **list, char *item, size_t size)
+{
+    const char *start = *list + strspn(*list, ", "), *end = start;
+    for (bool in_event = false; *end && (in_event || *end != ','); end++)
+        in_event ^= *end == '/';
+    *list = end;
+    while (end > start && end[-1] == ' ')
+        end--;
+    nf_format(item, size, "%.*s", (int)(end - start), start);
+    return end > start;
+}

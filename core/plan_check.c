@@ -1,0 +1,120 @@
+/* The check of a whole plan, and its hash. */
+#include "core/catalogue.h"
+#include "core/hash.h"
+#include "core/meter.h"
+#include "core/plan_values.h"
+
+#include <string.h>
+
+#define MAX_LABEL 200
+
+static bool check_workload_name(const struct nf_catalogue *catalogue, const char *pattern,
+                                struct nf_error *error)
+{
+    struct nf_nearest nearest = {.word = pattern};
+    const struct nf_workload *workload;
+    for (size_t v = 0; v < catalogue->payload->variant_count; v++) {
+        for (size_t i = 0; (workload = nf_workload_at(catalogue, v, i)); i++) {
+            if (nf_glob_match(pattern, workload->name))
+                return true;
+            nf_nearest_offer(&nearest, workload->name);
+        }
+    }
+    return nf_fail(error,
+                   "unknown workload '%s'; did you mean '%s'? `noisefloor workloads` lists them",
+                   pattern, nearest.best);
+}
+
+static bool check_text(const struct nf_catalogue *catalogue, const char *key, const char *value,
+                       struct nf_error *error)
+{
+    if (strcmp(key, "label") == 0)
+        return strlen(value) <= MAX_LABEL ||
+               nf_fail(error, "the label is longer than %d bytes; shorten it", MAX_LABEL);
+    char item[NF_ITEM_SIZE];
+    if (!value[strspn(value, ", ")])
+        return nf_fail(error, "%s has no value; give one, or leave the key out", key);
+    while (nf_list_next(&value, item, sizeof item)) {
+        if (strcmp(key, "workloads") == 0 && !check_workload_name(catalogue, item, error))
+            return false;
+        if (strcmp(key, "events") == 0 && !meter_check_event(item, error))
+            return false;
+    }
+    return true;
+}
+
+/* A parameter that no wanted workload has would be ignored, which its giver cannot have meant. */
+static bool check_param_name(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
+                             const char *key, struct nf_error *error)
+{
+    struct nf_nearest nearest = {.word = key};
+    const struct nf_workload *workload, *owner = NULL;
+    for (size_t i = 0; nf_key_at(i); i++)
+        nf_nearest_offer(&nearest, nf_key_at(i)->name);
+    for (size_t v = 0; v < catalogue->payload->variant_count; v++) {
+        for (size_t i = 0; (workload = nf_workload_at(catalogue, v, i)); i++) {
+            const struct nf_plan *params = nf_workload_params(workload);
+            if (nf_plan_given(params, key) && nf_workload_wanted(catalogue, plan, workload))
+                return true;
+            owner = nf_plan_given(params, key) ? workload : owner;
+            for (size_t p = 0; p < params->count; p++)
+                nf_nearest_offer(&nearest, nf_plan_key(params, p));
+        }
+    }
+    if (owner)
+        return nf_fail(error,
+                       "'%s' is a parameter of none of the chosen workloads; remove it, or "
+                       "choose one that has it, such as workloads=%s",
+                       key, owner->name);
+    return nf_fail(error, "unknown key '%s'; did you mean '%s'?", key, nearest.best);
+}
+
+bool nf_plan_check(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
+                   struct nf_error *error)
+{
+    /* First, since the parameters depend on it. */
+    const char *key, *workloads = nf_plan_given(plan, "workloads");
+    if (workloads && !check_text(catalogue, "workloads", workloads, error))
+        return false;
+    for (size_t i = 0; (key = nf_plan_key(plan, i)); i++) {
+        const char *value = nf_plan_given(plan, key);
+        const struct nf_key_rule *known = nf_rule_named(key);
+        struct nf_key_rule rule = known ? *known : nf_param_rule(key);
+        struct nf_sweep sweep;
+        if (!known && !check_param_name(plan, catalogue, key, error))
+            return false;
+        if (rule.kind == NF_VALUE_TEXT ? !check_text(catalogue, key, value, error)
+                                       : !nf_sweep_parse(&rule, value, &sweep, error))
+            return false;
+    }
+    if (nf_plan_given(plan, "ensembles") && !nf_plan_is(plan, "mode", "paoloni"))
+        return nf_fail(error, "ensembles is for mode=paoloni; add that, or remove ensembles");
+    return true;
+}
+
+static uint64_t hash_value(const struct nf_key_rule *rule, const char *value)
+{
+    uint64_t hash = nf_hash(rule->key.name, strlen(rule->key.name), 0);
+    struct nf_sweep sweep;
+    struct nf_error error;
+    if (rule->kind != NF_VALUE_TEXT && nf_sweep_parse(rule, value, &sweep, &error))
+        return nf_hash(sweep.values, sweep.count * sizeof *sweep.values, hash);
+    for (; *value; value++)
+        hash = nf_hash(&(char){nf_lower(*value)}, 1, hash);
+    return hash;
+}
+
+/* A sum, so that neither the order, nor the spelling, nor a default written out changes it. */
+uint64_t nf_plan_hash(const struct nf_plan *plan)
+{
+    uint64_t sum = 0;
+    const char *key;
+    for (size_t i = 0; (key = nf_plan_key(plan, i)); i++) {
+        const struct nf_key_rule *known = nf_rule_named(key);
+        struct nf_key_rule rule = known ? *known : nf_param_rule(key);
+        if (rule.scope != NF_INCIDENTAL)
+            sum +=
+                hash_value(&rule, nf_plan_given(plan, key)) - hash_value(&rule, rule.key.fallback);
+    }
+    return sum;
+}

@@ -1,0 +1,56 @@
+/* The values of plan keys: what each key takes, sweeps, and how a value becomes a setting. */
+#ifndef NF_CORE_PLAN_VALUES_H
+#define NF_CORE_PLAN_VALUES_H
+#include "core/plan.h"
+#include "core/settings.h"
+
+#define NF_ITEM_SIZE 256
+
+enum nf_value_kind {
+    NF_VALUE_TEXT,     /* checked by whoever uses it */
+    NF_VALUE_WORD,     /* one of the choices, as its index */
+    NF_VALUE_COUNT,    /* K is 1000 */
+    NF_VALUE_SIZE,     /* a workload's parameter: K is 1024 */
+    NF_VALUE_DURATION, /* in microseconds */
+    NF_VALUE_CLOCK,    /* a choice's index, or kHz */
+    NF_VALUE_CPU,      /* an index, or one of the values below */
+    NF_VALUE_LAYOUT,   /* enum nf_layout_part bits */
+};
+#define NF_CPU_EACH_TYPE UINT64_MAX
+#define NF_CPU_ALL       (UINT64_MAX - 1)
+
+enum nf_key_scope {
+    NF_PER_SERIES, /* can be swept */
+    NF_PER_RUN,
+    NF_INCIDENTAL, /* does not change what is measured */
+};
+
+struct nf_key_rule {
+    struct nf_key key;
+    enum nf_value_kind kind;
+    enum nf_key_scope scope;
+    uint64_t least, most;
+};
+
+/* NULL past the last, or if there is no such key. */
+const struct nf_key_rule *nf_rule_at(size_t index);
+const struct nf_key_rule *nf_rule_named(const char *name);
+struct nf_key_rule nf_param_rule(const char *name);
+
+NF_MUST_CHECK bool nf_value_parse(const struct nf_key_rule *rule, const char *text, uint64_t *value,
+                                  struct nf_error *error);
+/* The one spelling of a value, as it stands in a series' name. */
+void nf_value_format(const struct nf_key_rule *rule, uint64_t value, char *out, size_t size);
+
+/* The values of a list such as "1,4K..64M", without repeats. */
+#define NF_MAX_SWEEP 256
+struct nf_sweep {
+    size_t count;
+    uint64_t values[NF_MAX_SWEEP];
+};
+NF_MUST_CHECK bool nf_sweep_parse(const struct nf_key_rule *rule, const char *list,
+                                  struct nf_sweep *sweep, struct nf_error *error);
+
+/* Sets the field for a key that can be swept. */
+void nf_settings_set(struct nf_settings *settings, const char *key, uint64_t value);
+#endif

@@ -1,0 +1,140 @@
+#include "host/cli/files.h"
+
+#include "core/record.h"
+#include "host/cli/cli.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_all(int descriptor, struct bytes *bytes)
+{
+    size_t capacity = 0;
+    for (*bytes = (struct bytes){0}; bytes->size <= MAX_INPUT_SIZE;) {
+        if (bytes->size + 1 >= capacity) {
+            capacity = 65536 + capacity + capacity / 2;
+            bytes->data = xreallocarray(bytes->data, capacity, 1);
+        }
+        ssize_t got = read(descriptor, bytes->data + bytes->size, capacity - 1 - bytes->size);
+        if (got < 0 && errno != EINTR)
+            return false;
+        bytes->size += (size_t)NF_MAX(got, 0);
+        bytes->data[bytes->size] = '\0';
+        if (got == 0)
+            return true;
+    }
+    errno = EFBIG;
+    return false;
+}
+
+bool descriptor_read(int descriptor, struct bytes *bytes)
+{
+    if (read_all(descriptor, bytes))
+        return true;
+    free(bytes->data);
+    *bytes = (struct bytes){0};
+    return false;
+}
+
+bool file_read(const char *path, struct bytes *bytes, struct nf_error *error)
+{
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    bool done = descriptor >= 0 && descriptor_read(descriptor, bytes);
+    if (!done)
+        nf_fail(error, "cannot read %s: %s", path, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return done;
+}
+
+struct contents {
+    bool empty, has_records, is_text, ends_line;
+};
+
+static struct contents inspect_output(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (struct contents){.empty = true};
+    if (!S_ISREG(status.st_mode))
+        die("%s is not a regular file; -o writes only regular files", path);
+    size_t size = (size_t)status.st_size;
+    if (size == 0)
+        return (struct contents){.empty = true};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    char *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (descriptor < 0 || data == MAP_FAILED)
+        die("cannot tell whether %s holds results, as it cannot be read; name another file", path);
+
+    struct contents contents = {.ends_line = data[size - 1] == '\n'};
+    /* A serial line can bring a stray NUL; an image or a UTF-16 file starts with many. */
+    size_t nuls = 0, head = NF_MIN(size, 4096);
+    for (size_t i = 0; i < head; i++)
+        nuls += data[i] == '\0';
+    contents.is_text = nuls < head / 8 + 1;
+    struct nf_record record;
+    for (const char *at = data; at < data + size && !contents.has_records;)
+        contents.has_records = nf_record_scan(&at, data + size, &record) == NF_INTACT_RECORD;
+    munmap(data, size);
+    close(descriptor);
+    return contents;
+}
+
+FILE *log_open(const char *path)
+{
+    struct contents contents = inspect_output(path);
+    if (!contents.empty && !(contents.has_records && contents.is_text))
+        die("%s exists and is not a noisefloor log; name another file, or remove it", path);
+    FILE *log = fopen(path, "ae");
+    if (!log)
+        die("cannot write %s: %s", path, strerror(errno));
+    if (!contents.empty) {
+        notice("%s holds earlier runs; this one goes after them", path);
+        if (!contents.ends_line)
+            fputc('\n', log);
+    }
+    return log;
+}
+
+char *output_begin(const char *path)
+{
+    if (inspect_output(path).has_records)
+        die("%s holds results, which -o never destroys; name another file, or move it", path);
+    char *temporary = xasprintf("%s.XXXXXX", path);
+    int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        die("cannot write %s: %s", path, strerror(errno));
+    remove_at_exit(temporary);
+    mode_t mask = umask(0);
+    umask(mask);
+    fchmod(descriptor, 0666 & ~mask);
+    close(descriptor);
+    return temporary;
+}
+
+void output_commit(const char *temporary, const char *path)
+{
+    if (rename(temporary, path) != 0)
+        die("cannot write %s: %s", path, strerror(errno));
+}
+
+char *support_path(const char *name)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program)
+        die("cannot find where noisefloor is installed: %s", strerror(errno));
+    const char *folder = dirname(program);
+    char *path = xasprintf("%s/lib/%s", folder, name);
+    if (access(path, F_OK) != 0) {
+        free(path);
+        path = xasprintf("%s/../lib/noisefloor/%s", folder, name);
+    }
+    if (access(path, F_OK) != 0)
+        die("%s is missing; run `make`, or install noisefloor again", path);
+    free(program);
+    return path;
+}
