@@ -1,0 +1,69 @@
+/* Declares workloads: code that noisefloor times, with no operating system and on Linux.
+ *
+ *     static uint64_t run(void *state) { ...; return checksum; }
+ *     NF_WORKLOAD(.name = "mine", .run = run);
+ *
+ * Only .name and .run are required. The other fields:
+ *     .about       one line for `noisefloor workloads`
+ *     .params      "size=32K n=10": plan keys, with their defaults, that nf_param reads
+ *     .setup       void *(void): untimed, once per round, on a fresh heap; gives the state
+ *     .reset       void (void *state): untimed, before each sample
+ *     .operations  per call of run; net figures per operation are then shown
+ */
+#ifndef NOISEFLOOR_H
+#define NOISEFLOOR_H
+#include "noisefloor_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The value, in this series, of a parameter that .params declares. Call it from .setup. */
+uint64_t nf_param(const char *name);
+
+/* A seed that follows the round's code placement, for workloads that place code themselves. */
+uint64_t nf_layout_seed(void);
+
+/* Ends the series as crashed, with this message. */
+__attribute__((noreturn, format(printf, 1, 2))) void nf_abort(const char *format, ...);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Makes the compiler compute x, and finish all stores that x may point to. */
+#define nf_keep(x)                                                                                 \
+    __extension__({                                                                                \
+        NF_VALUE_TYPE(x) nf_kept = (x);                                                            \
+        __asm__ __volatile__("" : : NF_ANYWHERE(nf_kept) : "memory");                              \
+    })
+
+/* Gives x back as a value that the compiler knows nothing about: n = nf_opaque(n). */
+#define nf_opaque(x)                                                                               \
+    ((NF_VALUE_TYPE(x)) __extension__({                                                            \
+        NF_VALUE_TYPE(x) nf_hidden = (x);                                                          \
+        __asm__ __volatile__("" : "+" NF_ANYWHERE(nf_hidden));                                     \
+        nf_hidden;                                                                                 \
+    }))
+
+#define NF_WORKLOAD(...) NF_WORKLOAD_EXPANDED(__COUNTER__, __VA_ARGS__)
+
+/* The rest serves the macros above. */
+
+/* The comma drops qualifiers, and turns an array into a pointer. */
+#define NF_VALUE_TYPE(x) __typeof__(((void)0, (x)))
+
+#ifdef __clang__
+#define NF_ANYWHERE "rx" /* offered memory too, clang always takes it */
+#define NF_IN_ORDER
+#else
+#define NF_ANYWHERE "r,x,m"
+#define NF_IN_ORDER no_reorder,
+#endif
+
+#define NF_WORKLOAD_EXPANDED(number, ...) NF_WORKLOAD_NUMBERED(number, __VA_ARGS__)
+#define NF_WORKLOAD_NUMBERED(number, ...)                                                          \
+    static const struct nf_workload nf_workload_##number = {__VA_ARGS__};                          \
+    static const struct nf_workload *const nf_entry_##number                                       \
+        __attribute__((NF_IN_ORDER used, section("nf_workloads"))) = &nf_workload_##number
+#endif
