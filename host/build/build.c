@@ -1,0 +1,113 @@
+#include "host/build/build.h"
+#include "host/build/inspect.h"
+#include "host/build/snippet.h"
+#include "host/build/sources.h"
+#include "host/build/toolchain.h"
+#include "host/events/resolve.h"
+#include <stdlib.h>
+#include <string.h>
+
+static struct bytes read_support_file(const char *name)
+{
+    struct bytes file;
+    struct nf_error error;
+    if (!file_read(support_path(name), &file, &error))
+        die("%s", error.text);
+    return file;
+}
+
+static struct nf_variant ready_made_variant(void)
+{
+    struct bytes bundle = read_support_file("built-in.bundle");
+    char *compiler = read_support_file("built-in.compiler").data;
+    compiler[strcspn(compiler, "\n")] = '\0';
+    return (struct nf_variant){"", compiler, "-O2 -g", bundle.data, bundle.size};
+}
+
+static struct words compile_all(const struct recipe *recipe)
+{
+    struct words objects = {0};
+    for (size_t i = 0; i < recipe->sources.count; i++) {
+        const char *source = recipe->sources.items[i];
+        if (source_needs_compiling(source))
+            source = toolchain_compile(recipe, &recipe->flags, source);
+        words_add(&objects, source, NULL);
+    }
+    if (recipe->snippet.body)
+        snippet_compile(recipe, &objects);
+    return objects;
+}
+
+static void warn_of_native_code(const struct recipe *recipe, enum build_target target)
+{
+    if (target == BUILD_FOR_THIS_LINUX || !words_find(&recipe->flags, "-march=native"))
+        return;
+    notice("warning: -march=native builds for this machine, and %s may lack\n"
+           "  some of its instructions. Name the processor instead, as in -march=haswell.",
+           target == BUILD_FOR_EMULATOR ? "the emulator" : "the box that boots the image");
+}
+
+static struct nf_variant build_variant(const struct recipe *recipe)
+{
+    struct words objects = compile_all(recipe), none = {0};
+    struct linked linked = linked_open(toolchain_link(recipe, &objects, &none));
+    struct words names = linked_own_names(&linked);
+    if (names.count == 0)
+        refuse_with_wrapper(xasprintf("there is no NF_WORKLOAD in %s%s", recipe->sources.items[0],
+                                      recipe->sources.count > 1 ? " or the other files" : ""));
+    if (linked_has_built_in(&linked, &names))
+        linked = linked_open(toolchain_link(recipe, &objects, &names));
+    linked_refuse_system_calls(&linked);
+    linked_warn_of_empty_bodies(&linked, recipe->name);
+    return (struct nf_variant){recipe->name, toolchain_version(recipe), recipe_describe(recipe),
+                               linked.file.data, linked.file.size};
+}
+
+static void resolve_events(struct nf_plan *plan, const char *events_file, enum build_target target)
+{
+    const char *events = nf_plan_given(plan, "events");
+    static char resolved[NF_PLAN_SIZE];
+    struct nf_error error;
+    if (events && (!events_resolve(events, events_file, target == BUILD_FOR_THIS_LINUX, resolved,
+                                   sizeof resolved, &error) ||
+                   !nf_plan_set(plan, "events", resolved, &error)))
+        die("%s", error.text);
+}
+
+static void *allocate(size_t size)
+{
+    return calloc(1, size);
+}
+
+static void pack_and_check(struct build *build, struct nf_payload *payload)
+{
+    static char words[NF_PLAN_SIZE];
+    nf_plan_words(&build->plan, words);
+    payload->plan = words;
+    build->packed.size = nf_payload_pack(payload, NULL);
+    build->packed.data = xcalloc(1, build->packed.size);
+    nf_payload_pack(payload, build->packed.data);
+
+    struct nf_error error;
+    if (!nf_payload_open(&build->payload, build->packed.data, build->packed.size, &error) ||
+        !nf_catalogue_open(&build->catalogue, &build->payload, allocate, &error) ||
+        !nf_plan_check(&build->plan, &build->catalogue, &error))
+        die("%s", error.text);
+}
+
+struct build *build_from_args(struct args *args, enum build_target target)
+{
+    struct build *build = xcalloc(1, sizeof *build);
+    const char *events_file = args_value(args, "--events-file");
+    struct recipe recipes[NF_MAX_VARIANTS];
+    struct nf_payload payload = {.variant_count = recipes_from_args(args, recipes, &build->plan)};
+    resolve_events(&build->plan, events_file, target);
+    for (size_t i = 0; i < payload.variant_count; i++) {
+        const struct recipe *recipe = &recipes[i];
+        warn_of_native_code(recipe, target);
+        payload.variants[i] =
+            recipe_has_code(recipe) ? build_variant(recipe) : ready_made_variant();
+    }
+    pack_and_check(build, &payload);
+    return build;
+}

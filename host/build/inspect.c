@@ -1,0 +1,117 @@
+#include "host/build/inspect.h"
+#include "host/build/recipe.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define EACH_WORKLOAD(entry, linked)                                                               \
+    for (const struct nf_workload *const *(entry) = (linked)->table->workloads;                    \
+         (entry) != (linked)->table->workloads_end; (entry)++)
+
+struct linked linked_open(const char *path)
+{
+    struct linked linked = {.path = path};
+    struct nf_error error;
+    if (!file_read(path, &linked.file, &error) ||
+        !nf_bundle_open(&linked.bundle, linked.file.data, linked.file.size, &error))
+        die("%s", error.text);
+    unsigned char *base = xcalloc(1, linked.bundle.size);
+    linked.table = nf_bundle_load(&linked.bundle, base);
+    linked.base = base;
+    return linked;
+}
+
+struct words linked_own_names(const struct linked *linked)
+{
+    struct words names = {0};
+    EACH_WORKLOAD(entry, linked)
+    {
+        const struct nf_workload *workload = *entry;
+        if (workload->traits & NF_BUILT_IN)
+            continue;
+        if (!workload->name || !workload->name[0])
+            die("an NF_WORKLOAD has no .name");
+        if (!workload->run)
+            die("workload %s has no .run", workload->name);
+        if (words_find(&names, workload->name))
+            die("two workloads are named %s\n"
+                "  Rename one, or compare two versions with --variant old=... --variant new=...",
+                workload->name);
+        words_add(&names, workload->name, NULL);
+    }
+    return names;
+}
+
+bool linked_has_built_in(const struct linked *linked, const struct words *names)
+{
+    EACH_WORKLOAD(entry, linked)
+    if ((*entry)->traits & NF_BUILT_IN && words_find(names, (*entry)->name))
+        return true;
+    return false;
+}
+
+/* Two bytes can also lie inside another instruction, so a disassembler has the last word. */
+static bool ends_in_system_call(const struct linked *linked, size_t start, size_t end)
+{
+    struct words command = {0};
+    struct bytes listing;
+    words_add(&command, "objdump", "-d", "--no-show-raw-insn",
+              xasprintf("--start-address=%zu", start), xasprintf("--stop-address=%zu", end),
+              linked->path, NULL);
+    if (!tool_run(&command, &listing))
+        die("objdump cannot read the bundle: %s", listing.data);
+    bool found = strstr(listing.data, "\tsyscall") || strstr(listing.data, "\tint    $0x80");
+    free(listing.data);
+    return found;
+}
+
+void linked_refuse_system_calls(const struct linked *linked)
+{
+    size_t checked_to = 0;
+    for (size_t at = linked->bundle.sealed_size - 1; at-- > 0;) {
+        const unsigned char *code = linked->base + at;
+        if (memcmp(code, "\x0f\x05", 2) != 0 && memcmp(code, "\xcd\x80", 2) != 0)
+            continue;
+        uint64_t into;
+        const char *function = nf_bundle_symbol(&linked->bundle, at, &into);
+        if (!function || at - into + 1 == checked_to)
+            continue;
+        checked_to = at - into + 1; /* going backwards, one listing covers the whole function */
+        if (ends_in_system_call(linked, at - into, at + 2))
+            die("%s holds a system call instruction, and workloads run with no operating system",
+                function);
+    }
+}
+
+/* The instructions that compilers make of a function that only returns a constant or its state. */
+static const struct {
+    const char *opcode;
+    size_t size;
+} idle_instructions[] = {
+    {"\xf3\x0f\x1e\xfa", 4}, /* endbr64 */
+    {"\x31\xc0", 2},         /* xor eax, eax */
+    {"\xb8", 5},             /* mov eax, imm32 */
+    {"\x48\xc7\xc0", 7},     /* mov rax, imm32 */
+    {"\x48\xb8", 10},        /* mov rax, imm64 */
+    {"\x48\x89\xf8", 3},     /* mov rax, rdi */
+    {"\x55", 1},             /* push rbp */
+    {"\x48\x89\xe5", 3},     /* mov rbp, rsp */
+    {"\x5d", 1},             /* pop rbp */
+};
+
+static bool does_nothing(const char *code)
+{
+    for (size_t i = 0; i < ARRAY_LEN(idle_instructions); i++)
+        if (strncmp(code, idle_instructions[i].opcode, strlen(idle_instructions[i].opcode)) == 0)
+            return does_nothing(code + idle_instructions[i].size);
+    return *code == '\xc3'; /* ret */
+}
+
+void linked_warn_of_empty_bodies(const struct linked *linked, const char *variant)
+{
+    EACH_WORKLOAD(entry, linked)
+    if (!((*entry)->traits & NF_BUILT_IN) && does_nothing((const char *)(*entry)->run))
+        notice("warning: the body of %s%s%s is empty: it only returns a constant\n"
+               "  The compiler may have removed or precomputed the work. Return its result,\n"
+               "  pass inputs through nf_opaque(), and give other results to nf_keep().",
+               (*entry)->name, variant[0] ? "/variant=" : "", variant);
+}

@@ -1,0 +1,115 @@
+#include "host/build/link_errors.h"
+#include "host/build/recipe.h"
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <gnu/lib-names.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SHOWN = 12 };
+
+struct cause {
+    const char *pattern; /* with the extensions of FNM_EXTMATCH */
+    const char *problem, *remedy;
+};
+
+static const struct cause by_symbol[] = {
+    {"__@(a|ub|t|m|hwa)san_*", "belongs to a sanitizer", "Build without -fsanitize."},
+    {"@(mcount|__fentry__|__gcov_*|llvm_gc*|__llvm_profile*)", "belongs to a profiler",
+     "Build without -pg, --coverage and -fprofile-generate."},
+    {"__x86_@(indirect|return)_thunk*", "is an external retpoline thunk",
+     "Build with -mindirect-branch=thunk and -mfunction-return=thunk, or give the thunks too."},
+    {"@(GOMP_|omp_|__kmpc_|pthread_|thrd_|mtx_)*", "needs an operating system's threads",
+     "A workload has one thread: build without threads, or define the function as a no-op."},
+    {"_ZGV[bcde]*", "is in glibc's vector math library", "Add -fno-builtin, or drop -ffast-math."},
+    {"@(_Z|__cxa_|__gxx_|_Unwind_)*", "is in the C++ runtime",
+     "Build with -fno-exceptions -fno-rtti and use no compiled part of the standard library."},
+};
+static const struct cause in_libc = {
+    NULL, "needs an operating system (or glibc)",
+    "Workloads run with no operating system: no files, clocks or processes. Link data in as an "
+    "array, take the call out, or define the function yourself."};
+static const struct cause missing = {NULL, "is not defined",
+                                     "Add the source file or static library that defines it."};
+
+static const struct cause by_message[] = {
+    {"*cannot find -l*", NULL,
+     "Only static libraries can be linked: install the package with the .a file, or add -L."},
+    {"*@(recompile with -fPI|read-only segment has dynamic relocations)*", NULL,
+     "Code moves between rounds: build with -fPIE, and address data relative to RIP in assembly."},
+    {"*multiple definition of*", NULL,
+     "To compare two versions of one file, give each in a --variant of its own."},
+};
+
+static const struct cause *match(const struct cause *causes, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(causes[i].pattern, text, FNM_EXTMATCH) == 0)
+            return &causes[i];
+    return NULL;
+}
+
+static const struct cause *cause_of(const char *symbol)
+{
+    const struct cause *cause = match(by_symbol, ARRAY_LEN(by_symbol), symbol);
+    if (cause)
+        return cause;
+    return dlsym(dlopen(LIBC_SO, RTLD_LAZY), symbol) ? &in_libc : &missing;
+}
+
+/* If the line is "PLACE<marker>NAME'", ends it after the place and returns the name. */
+static char *quoted_after(char *line, const char *marker)
+{
+    char *found = strstr(line, marker);
+    if (!found)
+        return NULL;
+    *found = '\0';
+    found += strlen(marker);
+    found[strcspn(found, "'")] = '\0';
+    return found;
+}
+
+static void add_remedy(struct words *remedies, const struct cause *cause)
+{
+    if (cause && !words_find(remedies, cause->remedy))
+        words_add(remedies, cause->remedy, NULL);
+}
+
+static void write_stderr(const char *text, size_t size)
+{
+    fwrite(text, 1, size, stderr);
+}
+
+void explain_link_failure(char *output)
+{
+    struct words seen = {0}, remedies = {0};
+    const char *caller = "data", *object = "";
+    notice("cannot link the workloads");
+    for (char *line = strtok(output, "\n"); line; line = strtok(NULL, "\n")) {
+        char *name;
+        if ((name = quoted_after(line, ": in function `"))) {
+            caller = name;
+            object = basename(line);
+        } else if ((name = quoted_after(line, ": undefined reference to `"))) {
+            if (words_find(&seen, name))
+                continue;
+            words_add(&seen, name, NULL);
+            const struct cause *cause = cause_of(name);
+            bool in_data = strstr(line, ":(.data"), has_line = !strstr(line, ":(.");
+            if (seen.count <= MOST_SHOWN)
+                nf_print_folded(write_stderr, "  ", "%s %s; it is used by %s (%s)", name,
+                                cause->problem, in_data ? "data" : caller,
+                                has_line || in_data ? basename(line) : object);
+            add_remedy(&remedies, cause);
+        } else if (!strstr(line, "more undefined references") && !strstr(line, "exit status") &&
+                   !strstr(line, "linker command failed")) {
+            fprintf(stderr, "  %s\n", line);
+            add_remedy(&remedies, match(by_message, ARRAY_LEN(by_message), line));
+        }
+    }
+    if (seen.count > MOST_SHOWN)
+        fprintf(stderr, "  and %zu more\n", seen.count - MOST_SHOWN);
+    for (size_t i = 0; i < remedies.count; i++)
+        nf_print_folded(write_stderr, "", "%s", remedies.items[i]);
+    exit(EXIT_USAGE);
+}

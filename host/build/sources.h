@@ -1,0 +1,14 @@
+/* The files that a bundle can be made from, and what to do instead with those that it cannot. */
+#ifndef NF_HOST_BUILD_SOURCES_H
+#define NF_HOST_BUILD_SOURCES_H
+#include <stdbool.h>
+
+/* Exits unless the path is a readable .c, .S, .s, .o or .a file. */
+void source_check(const char *path);
+bool source_needs_compiling(const char *path);
+/* True for a static library with an NF_WORKLOAD in it, which nothing would pull into a link. */
+bool source_is_library_of_workloads(const char *path);
+
+/* Exits with the reason and a workload to paste. */
+_Noreturn void refuse_with_wrapper(const char *reason);
+#endif

@@ -1,0 +1,103 @@
+#include "host/build/toolchain.h"
+#include "host/build/link_errors.h"
+#include "host/build/sources.h"
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *toolchain_version(const struct recipe *recipe)
+{
+    struct words command = {0};
+    struct bytes output;
+    words_extend(&command, &recipe->compiler);
+    words_add(&command, "--version", NULL);
+    if (!tool_run(&command, &output))
+        die("%s --version failed: set CC to gcc or clang", command.items[0]);
+    output.data[strcspn(output.data, "\n")] = '\0';
+    return output.data;
+}
+
+void toolchain_run(const struct words *command, const char *task)
+{
+    struct bytes output;
+    bool succeeded = tool_run(command, &output);
+    fputs(output.data, stderr);
+    free(output.data);
+    if (!succeeded)
+        die("cannot %s", task);
+}
+
+char *toolchain_compile(const struct recipe *recipe, const struct words *flags, const char *source)
+{
+    static unsigned count;
+    const char *name = basename(source);
+    char *object = xasprintf("%s/%u-%s.o", scratch_folder(), ++count, name);
+    struct words command = {0};
+    words_extend(&command, &recipe->compiler);
+    /* With a section each, functions that no workload reaches may need an operating system. */
+    words_add(&command, "-ffunction-sections", "-fdata-sections", NULL);
+    /* __FILE__ is part of the code, whose hash must not depend on how the path was spelt. */
+    if (name != source && !strchr(source, '='))
+        words_add(&command, xasprintf("-fmacro-prefix-map=%.*s=", (int)(name - source), source),
+                  NULL);
+    words_extend(&command, flags);
+    words_add(&command, "-fPIE", "-isystem", support_path("include"), "-c", source, "-o", object,
+              NULL);
+    toolchain_run(&command, xasprintf("compile %s", source));
+    return object;
+}
+
+static int is_object(const struct dirent *entry)
+{
+    return nf_glob_match("*.o", entry->d_name);
+}
+
+/* Each built-in workload is an object of its own name. */
+static void add_built_ins(struct words *command, const struct words *without)
+{
+    char *folder = support_path("workloads");
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_object, alphasort);
+    if (count < 0)
+        die("cannot list %s: install noisefloor again", folder);
+    for (int i = 0; i < count; i++) {
+        char *name = entries[i]->d_name;
+        *strrchr(name, '.') = '\0';
+        if (!words_find(without, name))
+            words_add(command, xasprintf("%s/%s.o", folder, name), NULL);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+char *toolchain_link(const struct recipe *recipe, const struct words *objects,
+                     const struct words *without)
+{
+    char *bundle = xasprintf("%s/bundle", scratch_folder());
+    struct words command = {0};
+    words_extend(&command, &recipe->compiler);
+    if (words_find(&recipe->flags, "-flto*"))
+        words_extend(&command, &recipe->flags);
+    words_add(&command, "-fPIE", xasprintf("@%s", support_path("link-flags")), "-T",
+              support_path("bundle.ld"), "-o", bundle, NULL);
+    add_built_ins(&command, without);
+    words_add(&command, "-Wl,--start-group", NULL);
+    for (size_t i = 0; i < objects->count; i++) {
+        if (source_is_library_of_workloads(objects->items[i]))
+            words_add(&command, "-Wl,--whole-archive", objects->items[i], "-Wl,--no-whole-archive",
+                      NULL);
+        else
+            words_add(&command, objects->items[i], NULL);
+    }
+    words_extend(&command, &recipe->link_flags);
+    words_add(&command, support_path("runtime.a"), support_path("libc.a"), "-lgcc",
+              "-Wl,--end-group", NULL);
+
+    struct bytes output;
+    setenv("LC_ALL", "C", true); /* the linker's messages are read below */
+    if (!tool_run(&command, &output))
+        explain_link_failure(output.data);
+    fputs(output.data, stderr);
+    free(output.data);
+    return bundle;
+}
