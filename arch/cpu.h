@@ -4,8 +4,9 @@
 #include "arch/hw.h"
 #include "core/facts.h"
 
-#define CPU_MAX_COUNT 4096
-#define CPU_CORE_SIZE 24
+#define CPU_MAX_COUNT  4096
+#define CPU_CORE_SIZE  24
+#define HYPERVISOR_TCG "QEMU TCG"
 
 enum cpu_vendor { CPU_OTHER, CPU_INTEL, CPU_AMD /* and Hygon */ };
 
@@ -49,6 +50,7 @@ struct cpu_id {
     enum cpu_kind kind;
     bool hybrid;
     uint32_t signature, family, model;
+    unsigned threads;         /* on this core */
     unsigned smt_shift;       /* APIC IDs that are equal after this shift share a core */
     char core[CPU_CORE_SIZE]; /* as in an event's core=: "haswell", "zen5", or "intel-12-01" */
     char brand[49];

@@ -32,6 +32,7 @@ struct event {
     enum nf_column_state state;
     const char *note; /* the reason for any state but OK; else "" */
     uint32_t allowed; /* the counters that can count it */
+    bool paired;      /* Zen: it needs the next counter too, as the upper half of its adder */
     unsigned counter; /* the one that it got, as a bit number; unless it is unavailable */
 };
 

@@ -1,0 +1,16 @@
+/* The cores that we know by name. Cores of one name share a vendor's list of events. */
+#ifndef NF_ARCH_CORE_NAMES_H
+#define NF_ARCH_CORE_NAMES_H
+#include "arch/cpu.h"
+
+/* CPUID leaf 1A, EAX */
+#define INTEL_CORE_TYPE    BITS64(31, 24)
+#define INTEL_TYPE_ATOM    0x20
+#define INTEL_NATIVE_MODEL BITS64(23, 0)
+
+/* Sets core and design from vendor, family and model, and Intel's leaf 1A (0 if there is none). */
+void core_name(struct cpu_id *cpu, uint32_t leaf_1a);
+
+/* Walks the names; some come more than once. NULL past the last. */
+const char *core_name_at(size_t index, enum cpu_design *design);
+#endif
