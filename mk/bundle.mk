@@ -1,6 +1,6 @@
 # What bundles are linked from, in build/lib, and the ready-made bundle of built-in workloads.
 BUILD_PACKAGES += musl-dev
-TEST_PACKAGES += clang zlib1g-dev liblz4-dev
+TEST_PACKAGES += clang jq zlib1g-dev liblz4-dev
 
 MUSL_INCLUDE ?= /usr/include/x86_64-linux-musl
 MUSL_LIBC ?= /usr/lib/x86_64-linux-musl/libc.a
@@ -50,3 +50,5 @@ $(B)/lib/built-in.bundle: $(BUILT_IN_OBJECTS) $(addprefix $(B)/lib/,runtime.a li
 $(B)/lib/built-in.compiler: $(BUILT_IN_OBJECTS)
 	$(call step,GEN)
 	$(Q)$(CC) --version | sed 1q >$@
+
+workloads_test_SOURCES := tests/bundle/hosted.c

@@ -1,5 +1,6 @@
 #include "host/build/inspect.h"
 #include "host/build/recipe.h"
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,7 +51,7 @@ bool linked_has_built_in(const struct linked *linked, const struct words *names)
 }
 
 /* Two bytes can also lie inside another instruction, so a disassembler has the last word. */
-static bool ends_in_system_call(const struct linked *linked, size_t start, size_t end)
+static bool holds_system_call(const struct linked *linked, size_t start, size_t end)
 {
     struct words command = {0};
     struct bytes listing;
@@ -66,17 +67,21 @@ static bool ends_in_system_call(const struct linked *linked, size_t start, size_
 
 void linked_refuse_system_calls(const struct linked *linked)
 {
-    size_t checked_to = 0;
-    for (size_t at = linked->bundle.sealed_size - 1; at-- > 0;) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)linked->file.data;
+    const Elf64_Shdr *text = (const Elf64_Shdr *)(linked->file.data + header->e_shoff) + 1;
+    size_t checked_from = SIZE_MAX;
+    /* bundle.ld puts the code first, at 0. Going backwards, one listing does for each function. */
+    for (size_t at = text->sh_size - 1; at-- > 0;) {
         const unsigned char *code = linked->base + at;
-        if (memcmp(code, "\x0f\x05", 2) != 0 && memcmp(code, "\xcd\x80", 2) != 0)
+        if (at >= checked_from ||
+            (memcmp(code, "\x0f\x05", 2) != 0 && memcmp(code, "\xcd\x80", 2) != 0))
             continue;
         uint64_t into;
         const char *function = nf_bundle_symbol(&linked->bundle, at, &into);
-        if (!function || at - into + 1 == checked_to)
+        if (!function)
             continue;
-        checked_to = at - into + 1; /* going backwards, one listing covers the whole function */
-        if (ends_in_system_call(linked, at - into, at + 2))
+        checked_from = at - into;
+        if (holds_system_call(linked, checked_from, at + 2))
             die("%s holds a system call instruction, and workloads run with no operating system",
                 function);
     }
