@@ -1,0 +1,66 @@
+/* A machine's speed wanders. Unless the sides took turns, that looks just like a change. */
+#include "core/summary.h"
+#include "host/compare/steps.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_DRIFT 0.05
+
+/* The range of the medians of consecutive parts of a side's replicates. */
+static double wander(const struct side *side, size_t parts)
+{
+    const struct replicates *replicates = &side->replicates;
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < parts; i++) {
+        size_t first = replicates->count * i / parts, end = replicates->count * (i + 1) / parts;
+        double median = nf_median(replicates->values[MEASURE_LOG_MEDIAN] + first, end - first);
+        low = fmin(low, median);
+        high = fmax(high, median);
+    }
+    return expm1(high - low);
+}
+
+static const char *date_of(const struct member *member)
+{
+    return nf_fact(&member->run->facts, "date");
+}
+
+/* True if each side came first in a quarter of all pairs of runs, or if the order is unknown. */
+static bool took_turns(const struct pool *a, const struct pool *b)
+{
+    if (!*date_of(&a->members[0]) || !*date_of(&b->members[0]))
+        return true;
+    size_t a_first = 0, b_first = 0;
+    for (size_t i = 0; i < a->count; i++) {
+        const char *date = date_of(&a->members[i]);
+        for (size_t j = 0; j < b->count; j++) {
+            int order = strcmp(date, date_of(&b->members[j]));
+            a_first += order < 0;
+            b_first += order > 0;
+        }
+    }
+    return 4 * NF_MIN(a_first, b_first) >= a->count * b->count;
+}
+
+static bool holds_steady(const struct side *side)
+{
+    return pool_run(side->pool)->platform == NF_BARE_METAL &&
+           (nf_series_clock(pool_series(side->pool)).pinned || strcmp(side->column, "cycles") == 0);
+}
+
+static double session_drift(const struct side *side)
+{
+    return holds_steady(side) ? 0 : fmax(LEAST_DRIFT, wander(side, LEAST_RUNS));
+}
+
+double drift_allowance(const struct comparison *comparison)
+{
+    const struct side *a = &comparison->sides[A], *b = &comparison->sides[B];
+    if (comparison->basis == BASIS_ONE_BOOT)
+        return fmax(wander(a, LEAST_RUNS), wander(b, LEAST_RUNS));
+    if (comparison->basis == BASIS_PROCESSES ||
+        (comparison->basis == BASIS_RUNS && !took_turns(a->pool, b->pool)))
+        return fmax(session_drift(a), session_drift(b));
+    return 0;
+}

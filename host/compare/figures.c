@@ -1,0 +1,74 @@
+#include "host/compare/figures.h"
+#include "core/summary.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tail_names[TAIL_COUNT] = {"p99", "p99.9", "max"};
+
+bool tail_is_known(enum tail tail, size_t sample_count)
+{
+    static const size_t needed[TAIL_COUNT] = {100, 1000, 2};
+    return sample_count >= needed[tail];
+}
+
+static struct nf_summary pooled_summary(const struct pool *pool, const char *column)
+{
+    if (pool->count == 1)
+        return nf_find_column(pool_series(pool), column)->summary;
+
+    struct samples samples = pool_samples(pool, column);
+    double at[5];
+    nf_quantiles(samples.values, samples.count, (double[]){0, 0.5, 0.99, 0.999, 1}, 5, at);
+    free(samples.copy);
+    if (samples.count == 0)
+        at[1] = pool_typical(pool, column, offsetof(struct nf_summary, median));
+    return (struct nf_summary){samples.count, at[0], at[1], at[2], at[3], at[4], NAN, NAN};
+}
+
+static double disturbed_share(const struct pool *pool)
+{
+    size_t disturbed = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct member *member = &pool->members[i];
+        if (!member->series->flags)
+            return NAN;
+        disturbed += nf_count_flagged(member->series, NF_FLAGS_DISTURBED);
+    }
+    /* No flag means no disturbance only if something was watching. */
+    if (disturbed == 0 && !*nf_fact(&pool_series(pool)->facts, "witness"))
+        return NAN;
+    return (double)disturbed / pool_sample_count(pool);
+}
+
+static double typical_mhz(const struct pool *pool)
+{
+    double sum = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        sum += nf_series_clock(pool->members[i].series).measured_mhz;
+    return sum / pool->count;
+}
+
+struct figures figures_of(const struct pool *pool, const char *column, const char *tail_column)
+{
+    struct nf_summary bulk = pooled_summary(pool, column);
+    struct nf_summary tail = strcmp(column, tail_column) ? pooled_summary(pool, tail_column) : bulk;
+    struct figures figures = {
+        .sample_count = pool_sample_count(pool),
+        .min = bulk.min,
+        .median = bulk.median,
+        .max = bulk.max,
+        .floor = pool_typical(pool, column, offsetof(struct nf_summary, floor)),
+        .tails = {tail.p99, tail.p999, tail.max},
+        .disturbed = disturbed_share(pool),
+        .disturbed_partly = strstr(nf_fact(&pool_series(pool)->facts, "witness"), "partial"),
+        .mhz = typical_mhz(pool),
+    };
+    if (figures.sample_count == pool->count) /* one sample has no spread */
+        figures.floor = NAN;
+    for (enum tail i = 0; i < TAIL_COUNT; i++) {
+        bool known = tail.median > 0 && tail_is_known(i, tail.count);
+        figures.tails[i] = known ? figures.tails[i] / tail.median - 1 : NAN;
+    }
+    return figures;
+}

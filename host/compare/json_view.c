@@ -1,0 +1,62 @@
+/* A study as JSON. docs/comparing.md lists the keys. */
+#include "host/cli/json.h"
+#include "host/compare/view.h"
+
+static void add_notes(json_object *parent, const char *key, const struct notes *notes)
+{
+    json_object *list = json_add_array(parent, key);
+    for (size_t i = 0; i < notes->count; i++)
+        json_add_text(list, NULL, notes->items[i]);
+}
+
+static void add_side(json_object *object, const struct side *side)
+{
+    const struct figures *figures = &side->figures;
+    json_add_text(object, "series", side->pool->name);
+    json_add_text(object, "platform", nf_platform_names[pool_run(side->pool)->platform]);
+    json_add_number(object, "runs", side->pool->count);
+    json_add_number(object, "replicates", side->replicates.count);
+    json_add_number(object, "samples", figures->sample_count);
+    json_add_number(object, "median", figures->median);
+    json_add_number(object, "floor", figures->floor);
+    json_add_number(object, "disturbed", figures->disturbed);
+    json_add_number(object, "mhz", figures->mhz);
+    json_object *tail = json_add_object(object, "tail");
+    json_add_text(tail, "counter", side->tail_column);
+    for (enum tail i = 0; i < TAIL_COUNT; i++)
+        json_add_number(tail, tail_names[i], figures->tails[i]);
+}
+
+static void add_comparison(json_object *object, const struct comparison *comparison)
+{
+    json_add_text(object, "series", comparison->name);
+    json_add_text(object, "counter", comparison->sides[B].column);
+    json_add_text(object, "unit", comparison->unit);
+    json_add_number(object, "ratio", comparison->ratio.estimate);
+    json_add_number(object, "low", comparison->ratio.low);
+    json_add_number(object, "high", comparison->ratio.high);
+    json_add_text(object, "verdict", verdict_names[comparison->verdict]);
+    json_add_text(object, "basis", basis_names[comparison->basis]);
+    json_add_number(object, "margin", comparison->margin);
+    json_add_number(object, "drift", comparison->drift);
+    json_add_text(object, "os", comparison->os_cost);
+    add_notes(object, "notes", &comparison->notes);
+    add_side(json_add_object(object, "a"), &comparison->sides[A]);
+    add_side(json_add_object(object, "b"), &comparison->sides[B]);
+}
+
+void study_print_json(const struct study *study)
+{
+    json_object *root = json_object_new_object();
+    add_notes(root, "unfair", &study->unfair);
+    json_object *comparisons = json_add_array(root, "comparisons");
+    for (size_t i = 0; i < study->count; i++)
+        add_comparison(json_add_object(comparisons, NULL), &study->comparisons[i]);
+    json_object *names = json_add_array(root, "unmatched");
+    json_object *reasons = json_add_array(root, "unmatched_why");
+    for (size_t i = 0; i < study->unmatched_count; i++) {
+        json_add_text(names, NULL, study->unmatched[i].pool->name);
+        json_add_text(reasons, NULL, study->unmatched[i].why);
+    }
+    json_print(root);
+}

@@ -1,0 +1,121 @@
+#include "host/compare/pool.h"
+#include "core/summary.h"
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct pool *)left)->name, ((const struct pool *)right)->name);
+}
+
+static void add_member(struct pools *pools, struct member member)
+{
+    struct pool *unused = &pools->items[pools->count];
+    unused->name = member.series->name;
+    struct pool **found = tsearch(unused, &pools->by_name, by_name);
+    if (!found)
+        die("out of memory");
+    struct pool *pool = *found;
+    pools->count += pool == unused;
+
+    if (member.series->status == NF_OK) {
+        pool->members = xreallocarray(pool->members, pool->count + 1, sizeof member);
+        pool->members[pool->count++] = member;
+    } else if (!pool_crashed(pool)) {
+        pool->failed = member.series;
+    }
+}
+
+struct pools pools_gather(const struct results *results)
+{
+    size_t most = 1;
+    for (size_t r = 0; r < results->run_count; r++)
+        most += results->runs[r].series_count;
+    struct pools pools = {.items = xcalloc(most, sizeof *pools.items)};
+    for (size_t r = 0; r < results->run_count; r++)
+        for (size_t s = 0; s < results->runs[r].series_count; s++)
+            add_member(&pools, (struct member){&results->runs[r], &results->runs[r].series[s]});
+    return pools;
+}
+
+const struct pool *pools_find(const struct pools *pools, const char *name)
+{
+    struct pool **found = tfind(&(struct pool){.name = name}, &pools->by_name, by_name);
+    return found ? *found : NULL;
+}
+
+void pools_free(struct pools *pools)
+{
+    for (size_t i = 0; i < pools->count; i++) {
+        tdelete(&pools->items[i], &pools->by_name, by_name);
+        free(pools->items[i].members);
+    }
+    free(pools->items);
+}
+
+const struct nf_series *pool_series(const struct pool *pool)
+{
+    return pool->members[pool->count - 1].series;
+}
+
+const struct nf_run *pool_run(const struct pool *pool)
+{
+    return pool->members[pool->count - 1].run;
+}
+
+size_t pool_sample_count(const struct pool *pool)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        count += pool->members[i].series->sample_count;
+    return count;
+}
+
+bool pool_crashed(const struct pool *pool)
+{
+    return pool->failed && pool->failed->status != NF_SKIPPED;
+}
+
+char *pool_failure(const struct pool *pool)
+{
+    const char *why = nf_fact(&pool->failed->facts, "why");
+    return xasprintf("%s%s%s", nf_status_names[pool->failed->status], *why ? ": " : "", why);
+}
+
+struct samples pool_samples(const struct pool *pool, const char *column)
+{
+    struct samples samples = {0};
+    if (pool->count > 1)
+        samples.values = samples.copy = xcalloc(pool_sample_count(pool) + 1, sizeof(double));
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct nf_series *series = pool->members[i].series;
+        const struct nf_column *found = nf_find_column(series, column);
+        if (!found || !found->values)
+            continue;
+        if (samples.copy)
+            memcpy(samples.copy + samples.count, found->values,
+                   series->sample_count * sizeof(double));
+        else
+            samples.values = found->values;
+        samples.count += series->sample_count;
+    }
+    return samples;
+}
+
+double pool_typical(const struct pool *pool, const char *column, size_t field)
+{
+    double *known = xcalloc(pool->count, sizeof *known);
+    size_t count = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct nf_column *found = nf_find_column(pool->members[i].series, column);
+        if (!found)
+            continue;
+        memcpy(&known[count], (const char *)&found->summary + field, sizeof *known);
+        count += isfinite(known[count]) != 0;
+    }
+    double typical = nf_median(known, count);
+    free(known);
+    return typical;
+}

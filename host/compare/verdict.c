@@ -1,0 +1,90 @@
+/* From an interval to a verdict, and from no verdict to what to run next. */
+#include "host/compare/steps.h"
+#include <math.h>
+
+const char *const verdict_names[VERDICT_COUNT] = {"undecided", "same", "slower", "faster"};
+
+static void bar_if_too_short(struct comparison *comparison)
+{
+    uint64_t batch = 0;
+    for (int i = A; i < SIDES; i++) {
+        const struct pool *pool = comparison->sides[i].pool;
+        for (size_t run = 0; run < pool->count; run++) {
+            uint64_t needed;
+            if (nf_too_short(pool->members[run].series, &needed))
+                batch = NF_MAX(batch, NF_MAX(needed, 1));
+        }
+    }
+    if (batch) {
+        notes_add(&comparison->notes, "Too short for this timer: measure with batch=%llu.",
+                  (unsigned long long)batch);
+        comparison->barred = true;
+    }
+}
+
+/* The bounds are mirror images, so that swapping the sides swaps slower and faster. */
+static enum verdict verdict_of(const struct comparison *comparison)
+{
+    double same = 1 + comparison->margin, changed = same + comparison->drift;
+    const struct interval *ratio = &comparison->ratio;
+    if (comparison->barred || comparison->basis == BASIS_NONE)
+        return UNDECIDED;
+    if (exceeds(ratio->low, changed))
+        return SLOWER;
+    if (exceeds(1 / ratio->high, changed))
+        return FASTER;
+    return exceeds(1 / ratio->low, same) || exceeds(ratio->high, same) ? UNDECIDED : SAME;
+}
+
+static void advise(struct comparison *comparison)
+{
+    const struct pool *a = comparison->sides[A].pool, *b = comparison->sides[B].pool;
+    struct notes *notes = &comparison->notes;
+    bool imported = pool_run(a)->platform == NF_IMPORTED || pool_run(b)->platform == NF_IMPORTED;
+    bool alike = !imported && pool_run(a)->platform == pool_run(b)->platform;
+    const char *or_variants =
+        alike ? " To test a change, measure both at once with --variant." : "";
+    double same = 1 + comparison->margin;
+
+    if (comparison->basis == BASIS_NONE && pool_run(a) == pool_run(b) && !imported)
+        notes_add(notes, "Too few rounds ran side by side: measure with rounds=%d or more.",
+                  LEAST_PAIRS);
+    else if (comparison->basis == BASIS_NONE)
+        notes_add(notes,
+                  "A verdict needs %d separate runs a side, and there are %zu and %zu: %s.%s",
+                  LEAST_RUNS, a->count, b->count,
+                  imported ? "run both in turn, and put each side's files in a folder"
+                           : "collect them with boots=5, or run both in turn with the same -o",
+                  or_variants);
+    else if (exceeds(comparison->ratio.low, same) || exceeds(1 / comparison->ratio.high, same))
+        notes_add(notes,
+                  "The sides did not take turns, and drift alone may move this machine by %s: "
+                  "run A, B, A, B and so on, %d runs each.%s",
+                  nf_percent(comparison->drift).text, LEAST_RUNS + 1, or_variants);
+    else
+        notes_add(notes,
+                  "The interval reaches both within and beyond the margin of %s: take more %s.",
+                  nf_percent(comparison->margin).text,
+                  counts_rounds(comparison->basis) ? "rounds" : "runs");
+}
+
+void judge(struct comparison *comparison, double margin)
+{
+    const struct side *a = &comparison->sides[A], *b = &comparison->sides[B];
+    struct interval shift = measure_shift(comparison, MEASURE_LOG_MEDIAN, CONFIDENCE);
+    comparison->ratio = (struct interval){exp(shift.estimate), exp(shift.low), exp(shift.high)};
+    comparison->margin = margin;
+    if (isnan(shift.estimate)) {
+        notes_add(&comparison->notes, "A median is unknown or not above zero, so it has no ratio.");
+        comparison->barred = true;
+        return;
+    }
+    double step = fmax(side_column(a)->step, side_column(b)->step);
+    comparison->step = step > 0 ? step / fmin(a->figures.median, b->figures.median) : 0;
+    comparison->margin = fmax(margin, comparison->step);
+    comparison->drift = drift_allowance(comparison);
+    bar_if_too_short(comparison);
+    comparison->verdict = verdict_of(comparison);
+    if (comparison->verdict == UNDECIDED && !comparison->barred)
+        advise(comparison);
+}

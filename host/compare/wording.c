@@ -1,0 +1,143 @@
+#include "host/compare/wording.h"
+#include <math.h>
+#include <string.h>
+
+const char *const figure_headings[FIGURE_COLUMNS] = {"samples", "median", "floor",    "p99",
+                                                     "p99.9",   "max",    "disturbed"};
+
+NF_PRINTF(1, 2) static struct phrase phrase(const char *format, ...)
+{
+    struct phrase made;
+    va_list args;
+    va_start(args, format);
+    nf_vformat(made.text, sizeof made.text, format, args);
+    va_end(args);
+    return made;
+}
+
+struct phrase word_count(size_t count, const char *noun)
+{
+    return phrase("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+struct phrase word_runs(const struct results *results)
+{
+    static const char *const platforms[] = {"on bare metal", "in a virtual machine",
+                                            "under an emulator", "on Linux", "imported"};
+    static const struct {
+        const char *key, *lead;
+    } facts[] = {{"tool", " from "},
+                 {"hypervisor", ", hypervisor "},
+                 {"cpu", ", "},
+                 {"label", ", labelled "},
+                 {"date", ", "}};
+    const struct nf_run *run = &results->runs[results->run_count - 1];
+    struct phrase made =
+        phrase("%s %s", word_count(results->run_count, "run").text, platforms[run->platform]);
+    for (size_t i = 0; i < ARRAY_LEN(facts); i++)
+        if (*nf_fact(&run->facts, facts[i].key))
+            nf_append(made.text, sizeof made.text, "%s%.100s", facts[i].lead,
+                      nf_fact(&run->facts, facts[i].key));
+    const char *file = nf_fact(&run->facts, "file");
+    if (*file)
+        nf_append(made.text, sizeof made.text, " (%s%s)", file,
+                  nf_fact_is(&results->runs[0].facts, "file", file) ? "" : " and others");
+    return made;
+}
+
+static struct phrase factor(double ratio)
+{
+    return ratio >= 0.1 && ratio < 10 ? phrase("%.3f", ratio) : phrase("%s", nf_number(ratio).text);
+}
+
+struct phrase word_ratio(struct interval ratio)
+{
+    if (isnan(ratio.low))
+        return factor(ratio.estimate);
+    return phrase("%s (%s to %s)", factor(ratio.estimate).text, factor(ratio.low).text,
+                  factor(ratio.high).text);
+}
+
+static struct phrase word_basis(const struct comparison *comparison)
+{
+    size_t a = comparison->sides[A].replicates.count, b = comparison->sides[B].replicates.count;
+    switch (comparison->basis) {
+    case BASIS_EXACT:
+        return phrase("an emulator's exact counts, which are not time");
+    case BASIS_PAIRED_RUNS:
+    case BASIS_PAIRED_ROUNDS:
+        return phrase("%zu %s", a, basis_names[comparison->basis]);
+    case BASIS_PROCESSES:
+        return phrase("%zu processes against %zu", comparison->sides[A].figures.sample_count,
+                      comparison->sides[B].figures.sample_count);
+    case BASIS_ONE_BOOT:
+        return phrase("%zu rounds against %zu (one boot)", a, b);
+    default:
+        return phrase("%s against %zu", word_count(a, "run").text, b);
+    }
+}
+
+static struct phrase word_counter(const char *name, const char *unit)
+{
+    return *unit && strcmp(name, unit) != 0 ? phrase("%s (%s)", name, unit) : phrase("%s", name);
+}
+
+struct phrase word_verdict(const struct comparison *comparison)
+{
+    struct phrase made =
+        phrase("%s. B over A is %s in %s, by %s; margin %s", verdict_names[comparison->verdict],
+               isnan(comparison->ratio.estimate) ? "unknown" : word_ratio(comparison->ratio).text,
+               word_counter(comparison->sides[B].column, comparison->unit).text,
+               word_basis(comparison).text, nf_percent(comparison->margin).text);
+    if (comparison->drift > 0)
+        nf_append(made.text, sizeof made.text, ", and %s for drift",
+                  nf_percent(comparison->drift).text);
+    nf_append(made.text, sizeof made.text, ".");
+    return made;
+}
+
+struct phrase word_tally(const struct study *study)
+{
+    static const enum verdict order[] = {SLOWER, FASTER, SAME, UNDECIDED};
+    size_t counts[VERDICT_COUNT] = {0};
+    for (size_t i = 0; i < study->count; i++)
+        counts[study->comparisons[i].verdict]++;
+    struct phrase made = {""};
+    for (size_t i = 0; i < ARRAY_LEN(order); i++)
+        if (counts[order[i]])
+            nf_append(made.text, sizeof made.text, "%s%zu %s", *made.text ? ", " : "",
+                      counts[order[i]], verdict_names[order[i]]);
+    if (study->unmatched_count)
+        nf_append(made.text, sizeof made.text, "%s%zu unmatched", *made.text ? ", " : "",
+                  study->unmatched_count);
+    return made;
+}
+
+static struct nf_number marked(const char *mark, double share)
+{
+    struct nf_number number;
+    nf_format(number.text, sizeof number.text, "%s%s", share > 0 ? mark : "",
+              nf_percent(share).text);
+    return number;
+}
+
+void word_figures(const struct figures *figures, struct nf_number cells[FIGURE_COLUMNS])
+{
+    *cells++ = nf_number(figures->sample_count ? (double)figures->sample_count : NAN);
+    *cells++ = nf_number(figures->median);
+    *cells++ = nf_percent(figures->floor);
+    for (enum tail i = 0; i < TAIL_COUNT; i++)
+        *cells++ = marked("+", figures->tails[i]);
+    *cells = marked(figures->disturbed_partly ? ">=" : "", figures->disturbed);
+}
+
+struct phrase word_figure_units(const struct comparison *comparison)
+{
+    return phrase("Tails are in %s, above each side's own median.",
+                  comparison->sides[B].tail_column);
+}
+
+bool names_differ(const struct comparison *comparison)
+{
+    return strcmp(comparison->sides[A].pool->name, comparison->sides[B].pool->name) != 0;
+}

@@ -1,0 +1,31 @@
+/* The phrases that the terminal, Markdown and the page share. They may hold users' text. */
+#ifndef NF_HOST_COMPARE_WORDING_H
+#define NF_HOST_COMPARE_WORDING_H
+#include "host/compare/compare.h"
+
+/* The struct lets a call stand in an argument list: word_ratio(x).text. */
+struct phrase {
+    char text[768];
+};
+
+/* "3 runs", "1 run". */
+struct phrase word_count(size_t count, const char *noun);
+/* What the runs ran on, how many there are, and where they are from. */
+struct phrase word_runs(const struct results *results);
+/* "1.052 (1.048 to 1.057)". */
+struct phrase word_ratio(struct interval ratio);
+/* The verdict, the ratio, the counter, the replicates and the margin. */
+struct phrase word_verdict(const struct comparison *comparison);
+/* How many series had each verdict. */
+struct phrase word_tally(const struct study *study);
+
+/* The columns that set the sides' figures next to each other. */
+#define FIGURE_COLUMNS 7
+extern const char *const figure_headings[FIGURE_COLUMNS];
+void word_figures(const struct figures *figures, struct nf_number cells[FIGURE_COLUMNS]);
+/* What those columns are measured in. */
+struct phrase word_figure_units(const struct comparison *comparison);
+
+/* True if the sides' series have different names. */
+bool names_differ(const struct comparison *comparison);
+#endif
