@@ -51,4 +51,5 @@ $(B)/lib/built-in.compiler: $(BUILT_IN_OBJECTS)
 	$(call step,GEN)
 	$(Q)$(CC) --version | sed 1q >$@
 
+$(B)/lint/tests/bundle/sources/%.tidy: TIDY_FLAGS = $(HOST_FLAGS) -Iworkloads -Iabi
 workloads_test_SOURCES := tests/bundle/hosted.c

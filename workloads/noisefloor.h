@@ -35,14 +35,14 @@ __attribute__((noreturn, format(printf, 1, 2))) void nf_abort(const char *format
 #define nf_keep(x)                                                                                 \
     __extension__({                                                                                \
         NF_VALUE_TYPE(x) nf_kept = (x);                                                            \
-        __asm__ __volatile__("" : : NF_ANYWHERE(nf_kept) : "memory");                              \
+        NF_IN_PLACE(NF_READ, nf_kept);                                                             \
     })
 
 /* Gives x back as a value that the compiler knows nothing about: n = nf_opaque(n). */
 #define nf_opaque(x)                                                                               \
     ((NF_VALUE_TYPE(x)) __extension__({                                                            \
         NF_VALUE_TYPE(x) nf_hidden = (x);                                                          \
-        __asm__ __volatile__("" : "+" NF_ANYWHERE(nf_hidden));                                     \
+        NF_IN_PLACE(NF_CHANGE, nf_hidden);                                                         \
         nf_hidden;                                                                                 \
     }))
 
@@ -53,12 +53,29 @@ __attribute__((noreturn, format(printf, 1, 2))) void nf_abort(const char *format
 /* The comma drops qualifiers, and turns an array into a pointer. */
 #define NF_VALUE_TYPE(x) __typeof__(((void)0, (x)))
 
+#define NF_READ(place, v)   __asm__ __volatile__("" : : place(v) : "memory")
+#define NF_CHANGE(place, v) __asm__ __volatile__("" : "+" place(v))
+
+/* Applies one of the two to a variable where it already is, so that no instruction is added. */
 #ifdef __clang__
-#define NF_ANYWHERE "rx" /* offered memory too, clang always takes it */
+/* Given a choice, clang takes memory, so the type decides. Classes 1 to 5 are integers and
+ * pointers, 8 is floating point, and vectors are 19 or, before clang 18, -1. */
+#define NF_CLASS(v)      __builtin_classify_type(v)
+#define NF_IS_GENERAL(v) (NF_CLASS(v) >= 1 && NF_CLASS(v) <= 5 && sizeof(NF_VALUE_TYPE(v)) <= 8)
+#define NF_IS_VECTOR(v)                                                                            \
+    ((NF_CLASS(v) == 8 && sizeof(NF_VALUE_TYPE(v)) <= 8) || NF_CLASS(v) == 19 || NF_CLASS(v) == -1)
+#define NF_IN_PLACE(action, v)                                                                     \
+    double nf_spare = 0;                                                                           \
+    if (NF_IS_GENERAL(v))                                                                          \
+        action("r", __builtin_choose_expr(NF_IS_GENERAL(v), v, nf_spare));                         \
+    else if (NF_IS_VECTOR(v))                                                                      \
+        action("x", __builtin_choose_expr(NF_IS_VECTOR(v), v, nf_spare));                          \
+    else                                                                                           \
+        action("m", v)
 #define NF_IN_ORDER
 #else
-#define NF_ANYWHERE "r,x,m"
-#define NF_IN_ORDER no_reorder,
+#define NF_IN_PLACE(action, v) action("rxm", v)
+#define NF_IN_ORDER            no_reorder,
 #endif
 
 #define NF_WORKLOAD_EXPANDED(number, ...) NF_WORKLOAD_NUMBERED(number, __VA_ARGS__)

@@ -40,7 +40,7 @@ static struct words compile_all(const struct recipe *recipe)
 
 static void warn_of_native_code(const struct recipe *recipe, enum build_target target)
 {
-    if (target == BUILD_FOR_THIS_LINUX || !words_find(&recipe->flags, "-march=native"))
+    if (target == BUILD_FOR_THIS_LINUX || !words_hold(&recipe->flags, "-march=native"))
         return;
     notice("warning: -march=native builds for this machine, and %s may lack\n"
            "  some of its instructions. Name the processor instead, as in -march=haswell.",

@@ -33,7 +33,7 @@ struct words linked_own_names(const struct linked *linked)
             die("an NF_WORKLOAD has no .name");
         if (!workload->run)
             die("workload %s has no .run", workload->name);
-        if (words_find(&names, workload->name))
+        if (words_hold(&names, workload->name))
             die("two workloads are named %s\n"
                 "  Rename one, or compare two versions with --variant old=... --variant new=...",
                 workload->name);
@@ -45,7 +45,7 @@ struct words linked_own_names(const struct linked *linked)
 bool linked_has_built_in(const struct linked *linked, const struct words *names)
 {
     EACH_WORKLOAD(entry, linked)
-    if ((*entry)->traits & NF_BUILT_IN && words_find(names, (*entry)->name))
+    if ((*entry)->traits & NF_BUILT_IN && words_hold(names, (*entry)->name))
         return true;
     return false;
 }

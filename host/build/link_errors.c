@@ -1,7 +1,7 @@
 #include "host/build/link_errors.h"
 #include "host/build/recipe.h"
+#include "host/build/sources.h"
 #include <dlfcn.h>
-#include <fnmatch.h>
 #include <gnu/lib-names.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 enum { MOST_SHOWN = 12 };
 
 struct cause {
-    const char *pattern; /* with the extensions of FNM_EXTMATCH */
+    const char *pattern;
     const char *problem, *remedy;
 };
 
@@ -41,17 +41,17 @@ static const struct cause by_message[] = {
      "To compare two versions of one file, give each in a --variant of its own."},
 };
 
-static const struct cause *match(const struct cause *causes, size_t count, const char *text)
+static const struct cause *look_up(const struct cause *causes, size_t count, const char *text)
 {
     for (size_t i = 0; i < count; i++)
-        if (fnmatch(causes[i].pattern, text, FNM_EXTMATCH) == 0)
+        if (matches(text, causes[i].pattern))
             return &causes[i];
     return NULL;
 }
 
 static const struct cause *cause_of(const char *symbol)
 {
-    const struct cause *cause = match(by_symbol, ARRAY_LEN(by_symbol), symbol);
+    const struct cause *cause = look_up(by_symbol, ARRAY_LEN(by_symbol), symbol);
     if (cause)
         return cause;
     return dlsym(dlopen(LIBC_SO, RTLD_LAZY), symbol) ? &in_libc : &missing;
@@ -71,7 +71,7 @@ static char *quoted_after(char *line, const char *marker)
 
 static void add_remedy(struct words *remedies, const struct cause *cause)
 {
-    if (cause && !words_find(remedies, cause->remedy))
+    if (cause && !words_hold(remedies, cause->remedy))
         words_add(remedies, cause->remedy, NULL);
 }
 
@@ -91,7 +91,7 @@ void explain_link_failure(char *output)
             caller = name;
             object = basename(line);
         } else if ((name = quoted_after(line, ": undefined reference to `"))) {
-            if (words_find(&seen, name))
+            if (words_hold(&seen, name))
                 continue;
             words_add(&seen, name, NULL);
             const struct cause *cause = cause_of(name);
@@ -104,7 +104,7 @@ void explain_link_failure(char *output)
         } else if (!strstr(line, "more undefined references") && !strstr(line, "exit status") &&
                    !strstr(line, "linker command failed")) {
             fprintf(stderr, "  %s\n", line);
-            add_remedy(&remedies, match(by_message, ARRAY_LEN(by_message), line));
+            add_remedy(&remedies, look_up(by_message, ARRAY_LEN(by_message), line));
         }
     }
     if (seen.count > MOST_SHOWN)

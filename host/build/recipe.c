@@ -5,24 +5,14 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-/* Each is a list of globs. */
 #define TAKE_A_VALUE                                                                               \
-    "-I,-D,-U,-L,-l,-include,-imacros,-isystem,-iquote,-idirafter,-Xlinker,-Xassembler,"           \
-    "-Xpreprocessor,-Xclang,-mllvm,--param,-target"
-#define FOR_THE_LINKER "-l*,-L*,-Xlinker"
-#define LONG_FLAGS     "--param*,--std=*,--target=*,--sysroot=*,--coverage"
-#define NO_BUNDLE      "-c,-S,-E,-o*,-x*,-shared,-m32,-mx32,-m16,-fsyntax-only"
+    "-@([IDULl]|include|imacros|isystem|iquote|idirafter|X@(linker|assembler|preprocessor|clang)|" \
+    "mllvm|-param|target)"
+#define FOR_THE_LINKER "-@([lL]*|Wl,*|Xlinker)"
+#define LONG_FLAGS     "--@(param*|std=*|target=*|sysroot=*|coverage)"
+#define NO_BUNDLE      "-@([cSE]|[ox]*|shared|m32|mx32|m16|fsyntax-only)"
 /* The bundle's own C library stands in for these libraries, and it is always a static PIE. */
-#define NEEDLESS "-lm,-lc,-lpthread,-ldl,-lrt,-static,-static-pie,-pie,-no-pie,-s,-rdynamic"
-
-static bool is_among(const char *word, const char *patterns)
-{
-    char pattern[32];
-    while (nf_list_next(&patterns, pattern, sizeof pattern))
-        if (nf_glob_match(pattern, word))
-            return true;
-    return false;
-}
+#define NEEDLESS "-@(l@(m|c|pthread|dl|rt)|static|static-pie|pie|no-pie|s|rdynamic)"
 
 void words_extend(struct words *words, const struct words *more)
 {
@@ -30,12 +20,12 @@ void words_extend(struct words *words, const struct words *more)
         words_add(words, more->items[i], NULL);
 }
 
-const char *words_find(const struct words *words, const char *pattern)
+bool words_hold(const struct words *words, const char *word)
 {
     for (size_t i = 0; i < words->count; i++)
-        if (nf_glob_match(pattern, words->items[i]))
-            return words->items[i];
-    return NULL;
+        if (strcmp(words->items[i], word) == 0)
+            return true;
+    return false;
 }
 
 /* As a shell would, but that no command is run. */
@@ -63,18 +53,18 @@ static void set_compiler(struct recipe *recipe, const char *command)
 static int add_flag(struct recipe *recipe, char **words, int count)
 {
     const char *flag = words[0];
-    int taken = is_among(flag, TAKE_A_VALUE) ? 2 : 1;
+    int taken = matches(flag, TAKE_A_VALUE) ? 2 : 1;
     if (taken > count)
         die("%s needs a value", flag);
-    if (is_among(flag, "--*") && !is_among(flag, LONG_FLAGS))
+    if (matches(flag, "--*") && !matches(flag, LONG_FLAGS))
         die("unknown option %s\n  Settings are key=value words, such as runs=1000; see --help.",
             flag);
-    if (is_among(flag, NO_BUNDLE))
+    if (matches(flag, NO_BUNDLE))
         die("%s cannot be used here: noisefloor compiles and links 64-bit code itself", flag);
-    if (is_among(flag, "-l"))
+    if (matches(flag, "-l"))
         words = (char *[]){xasprintf("-l%s", words[1]), NULL};
-    bool links = is_among(flag, FOR_THE_LINKER) || nf_glob_match("-Wl,*", flag);
-    if (!is_among(words[0], NEEDLESS))
+    bool links = matches(flag, FOR_THE_LINKER);
+    if (!matches(words[0], NEEDLESS))
         words_add(links ? &recipe->link_flags : &recipe->flags, words[0],
                   taken == 2 ? words[1] : NULL, NULL);
     return taken;
@@ -123,11 +113,11 @@ static void add_arguments(struct recipe *recipe, struct args *args, struct nf_pl
         if (word[0] == '-') {
             taken = add_flag(recipe, args->words + i, args->count - i);
             recipe->first_flag = recipe->first_flag ? recipe->first_flag : word;
-        } else if (nf_glob_match("CC=*", word)) {
+        } else if (matches(word, "CC=*")) {
             set_compiler(recipe, word + strlen("CC="));
-        } else if (nf_glob_match("CFLAGS=*", word)) {
+        } else if (matches(word, "CFLAGS=*")) {
             add_cflags(recipe, word + strlen("CFLAGS="));
-        } else if (!is_setting && !nf_glob_match("*.cfg", word)) {
+        } else if (!is_setting && !matches(word, "*.cfg")) {
             source_check(word);
             words_add(&recipe->sources, word, NULL);
         } else if (plan) {

@@ -27,6 +27,5 @@ bool recipe_has_code(const struct recipe *recipe);
 char *recipe_describe(const struct recipe *recipe);
 
 void words_extend(struct words *words, const struct words *more);
-/* The first word that matches a glob, or NULL. */
-const char *words_find(const struct words *words, const char *pattern);
+bool words_hold(const struct words *words, const char *word);
 #endif

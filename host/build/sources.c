@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool matches(const char *path, const char *pattern)
+bool matches(const char *text, const char *pattern)
 {
-    return fnmatch(pattern, path, FNM_EXTMATCH) == 0;
+    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
 
 bool source_needs_compiling(const char *path)

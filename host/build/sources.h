@@ -3,6 +3,9 @@
 #define NF_HOST_BUILD_SOURCES_H
 #include <stdbool.h>
 
+/* A shell pattern, with extensions such as @(this|that). Case counts. */
+bool matches(const char *text, const char *pattern);
+
 /* Exits unless the path is a readable .c, .S, .s, .o or .a file. */
 void source_check(const char *path);
 bool source_needs_compiling(const char *path);

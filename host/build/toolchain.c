@@ -49,7 +49,7 @@ char *toolchain_compile(const struct recipe *recipe, const struct words *flags, 
 
 static int is_object(const struct dirent *entry)
 {
-    return nf_glob_match("*.o", entry->d_name);
+    return matches(entry->d_name, "*.o");
 }
 
 /* Each built-in workload is an object of its own name. */
@@ -63,7 +63,7 @@ static void add_built_ins(struct words *command, const struct words *without)
     for (int i = 0; i < count; i++) {
         char *name = entries[i]->d_name;
         *strrchr(name, '.') = '\0';
-        if (!words_find(without, name))
+        if (!words_hold(without, name))
             words_add(command, xasprintf("%s/%s.o", folder, name), NULL);
         free(entries[i]);
     }
@@ -76,7 +76,7 @@ char *toolchain_link(const struct recipe *recipe, const struct words *objects,
     char *bundle = xasprintf("%s/bundle", scratch_folder());
     struct words command = {0};
     words_extend(&command, &recipe->compiler);
-    if (words_find(&recipe->flags, "-flto*"))
+    if (strstr(recipe_describe(recipe), "-flto"))
         words_extend(&command, &recipe->flags);
     words_add(&command, "-fPIE", xasprintf("@%s", support_path("link-flags")), "-T",
               support_path("bundle.ld"), "-o", bundle, NULL);
