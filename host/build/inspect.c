@@ -69,6 +69,7 @@ void linked_refuse_system_calls(const struct linked *linked)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)linked->file.data;
     const Elf64_Shdr *text = (const Elf64_Shdr *)(linked->file.data + header->e_shoff) + 1;
+    enum { LONGEST_INSTRUCTION = 15 };
     size_t checked_from = SIZE_MAX;
     /* bundle.ld puts the code first, at 0. Going backwards, one listing does for each function. */
     for (size_t at = text->sh_size - 1; at-- > 0;) {
@@ -81,7 +82,7 @@ void linked_refuse_system_calls(const struct linked *linked)
         if (!function)
             continue;
         checked_from = at - into;
-        if (holds_system_call(linked, checked_from, at + 2))
+        if (holds_system_call(linked, checked_from, at + LONGEST_INSTRUCTION))
             die("%s holds a system call instruction, and workloads run with no operating system",
                 function);
     }

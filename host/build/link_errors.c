@@ -95,7 +95,7 @@ void explain_link_failure(char *output)
                 continue;
             words_add(&seen, name, NULL);
             const struct cause *cause = cause_of(name);
-            bool in_data = strstr(line, ":(.data"), has_line = !strstr(line, ":(.");
+            bool in_data = strstr(line, ":(.data"), has_line = !strstr(line, "(.");
             if (seen.count <= MOST_SHOWN)
                 nf_print_folded(write_stderr, "  ", "%s %s; it is used by %s (%s)", name,
                                 cause->problem, in_data ? "data" : caller,

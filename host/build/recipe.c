@@ -61,12 +61,10 @@ static int add_flag(struct recipe *recipe, char **words, int count)
             flag);
     if (matches(flag, NO_BUNDLE))
         die("%s cannot be used here: noisefloor compiles and links 64-bit code itself", flag);
-    if (matches(flag, "-l"))
-        words = (char *[]){xasprintf("-l%s", words[1]), NULL};
-    bool links = matches(flag, FOR_THE_LINKER);
-    if (!matches(words[0], NEEDLESS))
-        words_add(links ? &recipe->link_flags : &recipe->flags, words[0],
-                  taken == 2 ? words[1] : NULL, NULL);
+    const char *value = taken == 2 ? words[1] : NULL;
+    if (!matches(value ? xasprintf("%s%s", flag, value) : flag, NEEDLESS))
+        words_add(matches(flag, FOR_THE_LINKER) ? &recipe->link_flags : &recipe->flags, flag, value,
+                  NULL);
     return taken;
 }
 
