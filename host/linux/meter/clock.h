@@ -1,0 +1,13 @@
+/* The TSC's rate and the core's clock, which this side can only observe. */
+#ifndef NF_HOST_LINUX_CLOCK_H
+#define NF_HOST_LINUX_CLOCK_H
+#include "core/meter.h"
+
+/* Core cycles per TSC tick just now, from a chain of dependent adds. Takes some 30 microseconds,
+ * and uses no thread-local state. */
+double clock_cycles_per_tick(void);
+
+/* Adds asked-khz, found-freq and got-freq. Returns the clock that the system holds the CPU at if
+ * that is the one the settings ask for, else 0. */
+uint32_t clock_describe(const struct nf_settings *settings, struct nf_facts *facts);
+#endif

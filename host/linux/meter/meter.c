@@ -1,0 +1,192 @@
+/* core/meter.h on Linux: one series' setup, and one round's samples. */
+#include "arch/chill.h"
+#include "host/linux/meter/clock.h"
+#include "host/linux/meter/controls.h"
+#include "host/linux/meter/machine.h"
+#include "host/linux/meter/witness.h"
+#include <string.h>
+
+#define PINNED_TOLERANCE 0.01
+
+/* Kept in the setup. */
+struct own {
+    struct group_spec spec;
+    unsigned width, witness;
+    uint32_t held_khz;
+    int cycles, ref_cycles; /* places in the group, or -1 */
+};
+_Static_assert(sizeof(struct own) <= sizeof(((struct nf_meter_setup *)0)->own), "it fits");
+
+static struct {
+    struct window window;
+    unsigned unreported; /* flags that meter_disturbances has yet to give */
+    struct group group;
+    struct own own;
+    const struct nf_settings *settings;
+    const struct cpu_id *cpu;
+    bool marked;
+    double cycles_per_tick;
+    uint64_t cycles, ref_cycles;
+} this_round;
+
+static int place_of(const struct event_pass *pass, enum event_role role)
+{
+    int place = 0;
+    for (size_t i = 0; i < pass->count; i++) {
+        if (pass->events[i].state == NF_COLUMN_UNAVAILABLE)
+            continue;
+        if (pass->events[i].role == role)
+            return place;
+        place++;
+    }
+    return -1;
+}
+
+/* A hypervisor takes the CPU without Linux knowing. */
+static void describe_witness(unsigned proved, const struct cpu_id *cpu, struct nf_facts *facts)
+{
+    char flags[64];
+    nf_format_flags(flags, sizeof flags, proved);
+    bool partial = cpu->hypervisor[0] || !(proved & NF_FLAG_INTERRUPT);
+    if (proved)
+        nf_fact_set(facts, "witness", "%s%s", flags, partial ? "+partial" : "");
+}
+
+bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_facts *facts,
+                   struct nf_error *error)
+{
+    const struct nf_settings *settings = &setup->settings;
+    const struct cpu_id *cpu = cpu_identity(settings->cpu);
+    const struct machine *machine = machine_probe();
+    struct own own = {.witness = machine->witness};
+
+    struct pmu pmu;
+    struct event_pass pass;
+    pmu_find(&pmu, settings->cpu);
+    if (!pmu_plan(&pmu, cpu, events, setup->pass, &pass, &own.spec, error))
+        return false;
+    events_set_columns(&pass, machine->tsc_step, setup);
+    own.width = pmu.width;
+    own.cycles = place_of(&pass, ROLE_CYCLES);
+    own.ref_cycles = place_of(&pass, ROLE_REF_CYCLES);
+    own.held_khz = clock_describe(settings, facts);
+    memcpy(setup->own, &own, sizeof own);
+
+    char core_type[64];
+    cpu_core_type(cpu, core_type, sizeof core_type);
+    nf_fact_set(facts, "core-type", "%s", core_type);
+    describe_witness(own.witness, cpu, facts);
+
+    if (!window_check_fence(cpu, settings->fence, false, error) ||
+        !controls_apply(settings, facts, error))
+        return false;
+    controls_restore();
+    return true;
+}
+
+bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error)
+{
+    const struct nf_settings *settings = &setup->settings;
+    const struct own *own = memcpy(&this_round.own, setup->own, sizeof *own);
+    this_round.settings = settings;
+    this_round.cpu = cpu_identity(settings->cpu);
+    this_round.marked = false;
+    this_round.unreported = 0;
+    this_round.window = (struct window){
+        .fence = settings->fence,
+        .batch = settings->batch,
+        .count = own->spec.count,
+        .stored = own->spec.count,
+        .mask = own->width ? BITS64(own->width - 1, 0) : 0,
+    };
+
+    if (!controls_apply(settings, NULL, error))
+        return false;
+    if (group_open(&this_round.group, &own->spec) != GROUP_COUNTING) {
+        controls_restore();
+        return nf_fail(error, "another program took the counters; end it, or use events=none");
+    }
+    witness_start(own->witness);
+    return true;
+}
+
+static bool counts_the_clock(void)
+{
+    return this_round.own.cycles >= 0 && this_round.own.ref_cycles >= 0;
+}
+
+static uint64_t count_of(int place)
+{
+    return group_view(&this_round.group, place).count;
+}
+
+void meter_mark(void)
+{
+    this_round.marked = true;
+    if (counts_the_clock()) {
+        this_round.cycles = count_of(this_round.own.cycles);
+        this_round.ref_cycles = count_of(this_round.own.ref_cycles);
+    } else {
+        this_round.cycles_per_tick = clock_cycles_per_tick();
+    }
+}
+
+/* Over the whole round where counters allow it; else the mean of its two ends. 0 if unknown. */
+static double cycles_per_tick(void)
+{
+    if (!counts_the_clock()) {
+        double first = this_round.cycles_per_tick, last = clock_cycles_per_tick();
+        return first > 0 && last > 0 ? (first + last) / 2 : 0;
+    }
+    uint64_t cycles = count_of(this_round.own.cycles) - this_round.cycles;
+    uint64_t ticks = count_of(this_round.own.ref_cycles) - this_round.ref_cycles;
+    return ticks ? (double)cycles / (double)ticks : 0;
+}
+
+void meter_end(struct nf_evidence *evidence)
+{
+    *evidence = (struct nf_evidence){0};
+    if (this_round.marked) {
+        double khz = cycles_per_tick() * (double)meter_tsc_hz() / 1000;
+        double held = this_round.own.held_khz;
+        evidence->khz = (uint32_t)khz;
+        evidence->pinned = held > 0 && khz >= held * (1 - PINNED_TOLERANCE) &&
+                           khz <= held * (1 + PINNED_TOLERANCE);
+    }
+    if (this_round.group.evicted)
+        nf_format(evidence->spoiled, sizeof evidence->spoiled,
+                  "Linux gave the counters to another program in mid-round");
+    group_close(&this_round.group);
+    controls_restore();
+}
+
+void meter_chill(const struct nf_span *spans, size_t count)
+{
+    if (this_round.settings->predictors == NF_COLD)
+        chill_predictors();
+    if (this_round.settings->cache == NF_COLD)
+        chill_caches(this_round.cpu, spans, count);
+}
+
+uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)
+{
+    struct window_reading reading;
+    struct window *window = &this_round.window;
+    this_round.unreported |= witness_take();
+    group_aim(&this_round.group, window);
+    uint64_t result = window_run(window, run, state, &reading);
+    unsigned flags = witness_take();
+    if (group_mend(&this_round.group, window, &reading))
+        flags |= NF_FLAG_INTERRUPT;
+    this_round.unreported |= flags;
+    window_store(window, &reading, flags, row);
+    return result;
+}
+
+unsigned meter_disturbances(uint64_t *smis)
+{
+    unsigned flags = this_round.unreported | witness_take();
+    this_round.unreported = 0;
+    *smis = 0;
+    return flags;
+}

@@ -1,0 +1,14 @@
+#include "host/linux/meter/perf_calls.h"
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int perf_open(const struct perf_event_attr *attr, int leader)
+{
+    return (int)syscall(SYS_perf_event_open, attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+bool perf_enable(int leader)
+{
+    return ioctl(leader, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP) == 0;
+}

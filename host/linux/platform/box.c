@@ -1,0 +1,71 @@
+/* What this box is, as far as Linux tells. */
+#include "arch/hw.h"
+#include "core/hash.h"
+#include "core/platform.h"
+#include "host/linux/system/sysfs.h"
+#include <inttypes.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#define DMI "/sys/class/dmi/id/"
+
+/* Linux prints the first three fields of an SMBIOS 2.6 UUID as little-endian numbers. */
+static bool read_uuid(uint8_t b[16])
+{
+    return sscanf(sys_line(DMI "product_uuid").text,
+                  "%2hhx%2hhx%2hhx%2hhx-%2hhx%2hhx-%2hhx%2hhx-%2hhx%2hhx-"
+                  "%2hhx%2hhx%2hhx%2hhx%2hhx%2hhx",
+                  b + 3, b + 2, b + 1, b, b + 5, b + 4, b + 7, b + 6, b + 8, b + 9, b + 10, b + 11,
+                  b + 12, b + 13, b + 14, b + 15) == 16;
+}
+
+/* Only root may read the UUID. Anyone else gets an id of this installation, marked as such. */
+static void describe_id(struct nf_facts *facts)
+{
+    uint8_t uuid[16];
+    struct sys_line installation = sys_line("/etc/machine-id");
+    if (read_uuid(uuid))
+        nf_fact_set(facts, "box-id", "%016" PRIx64, nf_hash(uuid, sizeof uuid, 0));
+    else if (installation.text[0])
+        nf_fact_set(facts, "box-id", "os-%016" PRIx64,
+                    nf_hash(installation.text, strlen(installation.text), 0));
+}
+
+static void describe_pair(struct nf_facts *facts, const char *key, const char *first,
+                          const char *second)
+{
+    if (first[0] || second[0])
+        nf_fact_set(facts, key, "%s%s%s", first, first[0] && second[0] ? " " : "", second);
+}
+
+enum nf_platform platform_describe(struct nf_facts *facts)
+{
+    char date[32];
+    time_t now = time(NULL);
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    nf_fact_set(facts, "date", "%s", date);
+
+    describe_pair(facts, "box-model", sys_line(DMI "sys_vendor").text,
+                  sys_line(DMI "product_name").text);
+    describe_pair(facts, "firmware", sys_line(DMI "bios_vendor").text,
+                  sys_line(DMI "bios_version").text);
+    describe_id(facts);
+
+    struct utsname system;
+    uname(&system);
+    describe_pair(facts, "os", system.sysname, system.release);
+
+    const struct nf_cpu *cpus;
+    struct sys_line isolated = sys_line(SYS_CPU "/isolated");
+    nf_fact_set(facts, "cpus", "%zu usable, isolated: %s", platform_cpus(&cpus),
+                isolated.text[0] ? isolated.text : "none");
+    return NF_LINUX;
+}
+
+uint64_t platform_entropy(void)
+{
+    uint64_t bits;
+    return getrandom(&bits, sizeof bits, GRND_NONBLOCK) == sizeof bits ? bits : hw_rdtsc();
+}

@@ -1,0 +1,85 @@
+/* Neighbours are threads of the job's process, and end with it. */
+#include "arch/neighbour.h"
+#include "core/platform.h"
+#include "host/linux/platform/memory.h"
+#include "host/linux/system/cpus.h"
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define MIN_STREAM_SIZE ((size_t)64 << 20)
+
+static const bool never = false;
+static struct neighbour_load load = {.stop = &never};
+static sem_t started;
+static atomic_bool misplaced;
+
+static void *be_neighbour(void *cpu)
+{
+    bool pinned = cpus_pin((uintptr_t)cpu);
+    if (!pinned)
+        misplaced = true;
+    sem_post(&started);
+    if (pinned)
+        neighbour_run(&load);
+    return NULL;
+}
+
+static bool give_buffer(unsigned cpu, struct nf_error *error)
+{
+    int64_t cache_kb = sys_number(SYS_CPU "/cpu%u/cache/index3/size", cpu);
+    size_t size = NF_MAX(MIN_STREAM_SIZE, align_up(cache_kb > 0 ? cache_kb * 2048 : 0, LINUX_PAGE));
+    void *buffer = size < memory_available() ? mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                             : MAP_FAILED;
+    if (buffer == MAP_FAILED)
+        return nf_fail(error, "neighbour=stream needs %zu MB of free memory", size >> 20);
+    madvise(buffer, size, MADV_HUGEPAGE);
+    load.buffer = memset(buffer, 1, size);
+    load.buffer_size = size;
+    return true;
+}
+
+/* With every signal blocked, so that the job's alarm goes to the measuring thread. */
+static int start_thread(unsigned cpu)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, be_neighbour, (void *)(uintptr_t)cpu);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    while (!failure && sem_wait(&started) != 0)
+        continue;
+    return failure;
+}
+
+bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
+                               struct nf_error *error)
+{
+    if (kind == NF_ALONE)
+        return true;
+    unsigned own = sched_getcpu(), count = 0;
+    if (kind == NF_STREAM && !give_buffer(own, error))
+        return false;
+    load.kind = kind;
+    load.line = line;
+    sem_init(&started, 0, 0);
+
+    cpu_set_t siblings = cpus_siblings(own);
+    for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        bool sibling = CPU_ISSET(cpu, &siblings);
+        if (cpu == own || !CPU_ISSET(cpu, cpus_usable()) || sibling != (kind == NF_SIBLING))
+            continue;
+        int failure = start_thread(cpu);
+        if (failure || misplaced)
+            return nf_fail(error, "cannot start a neighbour on CPU %u: %s", cpu,
+                           failure ? strerror(failure) : "Linux keeps us off it");
+        count++;
+    }
+    return count > 0 || nf_fail(error, "neighbour: CPU %u has no %s that this process may use", own,
+                                kind == NF_SIBLING ? "SMT sibling" : "other core beside it");
+}

@@ -1,0 +1,61 @@
+/* See call.h. Nothing that the called function can reach through a register is trusted after it. */
+#define SYS_ARCH_PRCTL 158
+#define ARCH_SET_FS    0x1002
+
+    .text
+    .globl raw_syscall, call_on_stack, call_abandon
+
+raw_syscall:
+    mov %rdi, %rax
+    mov %rsi, %rdi
+    mov %rdx, %rsi
+    mov %rcx, %rdx
+    mov %r8, %r10
+    syscall
+    ret
+
+set_fs_to_rsi:
+    mov $SYS_ARCH_PRCTL, %eax
+    mov $ARCH_SET_FS, %edi
+    syscall
+    ret
+
+call_on_stack:
+    .irp register, rbx, rbp, r12, r13, r14, r15, r8
+    push %\register
+    .endr
+    pushfq
+    sub $8, %rsp
+    stmxcsr (%rsp)
+    fnstcw 4(%rsp)
+    mov %rsp, own_stack(%rip)
+
+    mov %rdi, %r12
+    mov %rsi, %r13
+    mov %rcx, %rsi
+    call set_fs_to_rsi
+    mov %rdx, %rsp
+    mov %r13, %rdi
+    call *%r12
+    mov $1, %edx
+    jmp 1f
+
+call_abandon:
+    xor %edx, %edx
+1:  mov own_stack(%rip), %rsp
+    fninit
+    ldmxcsr (%rsp)
+    fldcw 4(%rsp)
+    add $8, %rsp
+    popfq
+    pop %rsi
+    call set_fs_to_rsi
+    .irp register, r15, r14, r13, r12, rbp, rbx
+    pop %\register
+    .endr
+    mov %edx, %eax
+    ret
+
+    .local own_stack
+    .comm own_stack, 8, 8
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,61 @@
+#include "host/linux/runs.h"
+#include "core/measure.h"
+#include "host/cli/files.h"
+#include "host/linux/platform/output.h"
+#include "host/linux/system/process.h"
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A run's process exits with its outcome, or with this if no run should follow it. */
+#define RUN_STOPPED 4
+
+_Noreturn static void be_run(const struct nf_plan *plan, const struct nf_catalogue *catalogue)
+{
+    struct nf_error error;
+    enum nf_outcome outcome = nf_measure(plan, catalogue, &error);
+    if (!output_finish())
+        _exit(RUN_STOPPED);
+    if (outcome == NF_RUN_REFUSED)
+        notice("%s", error.text);
+    _exit(outcome);
+}
+
+static int one_run(const struct nf_plan *plan, const struct nf_catalogue *catalogue)
+{
+    fflush(NULL);
+    pid_t child = child_start();
+    if (child < 0)
+        die("cannot start a process: %s", strerror(errno));
+    if (child == 0)
+        be_run(plan, catalogue);
+
+    int status;
+    if (child_wait(child, CHILD_NO_LIMIT, &status) != CHILD_ENDED)
+        status = child_end(child, stop_signal());
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    notice("the run was ended by a signal: %s", strsignal(WTERMSIG(status)));
+    return RUN_STOPPED;
+}
+
+enum exit_code linux_runs(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
+                          const char *log_path)
+{
+    if (log_path)
+        output_use_log(log_open(log_path), log_path);
+    stop_signals_catch();
+
+    enum exit_code code = EXIT_OK;
+    for (uint64_t left = nf_plan_count(plan, "boots"); left > 0; left--) {
+        int outcome = one_run(plan, catalogue);
+        if (outcome == NF_RUN_REFUSED)
+            return EXIT_USAGE;
+        if (outcome == RUN_STOPPED)
+            return EXIT_FAILED;
+        if (outcome != NF_RUN_DONE)
+            code = EXIT_FAILED;
+    }
+    return code;
+}

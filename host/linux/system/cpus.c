@@ -1,0 +1,107 @@
+#include "host/linux/system/cpus.h"
+#include "arch/cpu.h"
+#include "core/platform.h"
+#include <string.h>
+
+static cpu_set_t find_usable(void)
+{
+    cpu_set_t given, permitted, isolated = sys_cpus(SYS_CPU "/isolated");
+    sched_getaffinity(0, sizeof given, &given);
+
+    /* Linux cuts a request down to the online CPUs of our cpuset. */
+    memset(&permitted, 0xff, sizeof permitted);
+    sched_setaffinity(0, sizeof permitted, &permitted);
+    sched_getaffinity(0, sizeof permitted, &permitted);
+    sched_setaffinity(0, sizeof given, &given);
+
+    for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &permitted) && !CPU_ISSET(cpu, &given) && !CPU_ISSET(cpu, &isolated))
+            return given;
+    return permitted;
+}
+
+const cpu_set_t *cpus_usable(void)
+{
+    static cpu_set_t usable;
+    if (CPU_COUNT(&usable) == 0)
+        usable = find_usable();
+    return &usable;
+}
+
+static bool move_to(unsigned cpu)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0;
+}
+
+bool cpus_pin(unsigned cpu)
+{
+    return CPU_ISSET(cpu, cpus_usable()) && move_to(cpu);
+}
+
+cpu_set_t cpus_siblings(unsigned cpu)
+{
+    cpu_set_t siblings = sys_cpus(SYS_CPU "/cpu%u/topology/thread_siblings_list", cpu);
+    CPU_CLR(cpu, &siblings);
+    return siblings;
+}
+
+static size_t list_cpus(struct nf_cpu *cpus)
+{
+    struct cpu_id here;
+    cpu_identify(&here);
+    cpu_set_t before;
+    sched_getaffinity(0, sizeof before, &before);
+
+    size_t count = 0;
+    for (unsigned cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, cpus_usable()))
+            continue;
+        bool asked = here.hybrid && move_to(cpu);
+        cpus[count++] = (struct nf_cpu){cpu, asked ? cpu_identity(cpu)->kind : here.kind};
+    }
+    sched_setaffinity(0, sizeof before, &before);
+    return count;
+}
+
+/* A performance core; of those an isolated one; else one off core 0, which does Linux's chores. */
+static size_t quietest(const struct nf_cpu *cpus, size_t count)
+{
+    cpu_set_t isolated = sys_cpus(SYS_CPU "/isolated"), busy = cpus_siblings(0);
+    CPU_SET(0, &busy);
+    size_t best = 0;
+    unsigned best_rank = ~0u;
+    for (size_t i = 0; i < count; i++) {
+        unsigned rank = 4 * cpus[i].kind + (CPU_ISSET(cpus[i].index, &isolated) ? 0 : 2) +
+                        (CPU_ISSET(cpus[i].index, &busy) ? 1 : 0);
+        if (rank < best_rank) {
+            best_rank = rank;
+            best = i;
+        }
+    }
+    return best;
+}
+
+size_t platform_cpus(const struct nf_cpu **cpus)
+{
+    static struct nf_cpu list[CPU_SETSIZE];
+    static size_t count;
+    if (count == 0) {
+        count = list_cpus(list);
+        size_t best = quietest(list, count);
+        struct nf_cpu first = list[best];
+        memmove(list + 1, list, best * sizeof *list);
+        list[0] = first;
+    }
+    *cpus = list;
+    return count;
+}
+
+unsigned cpus_default(void)
+{
+    const struct nf_cpu *cpus;
+    platform_cpus(&cpus);
+    return cpus[0].index;
+}

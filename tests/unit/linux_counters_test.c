@@ -1,0 +1,246 @@
+/* The Linux meter against a fake of the kernel's interface. */
+#include "core/meter.h"
+#include "host/linux/system/cpus.h"
+#include "tests/linux/fake_perf.h"
+#include "tests/linux/fake_root.h"
+#include "tests/unit/unit.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define WORK       1000
+#define SIX_EVENTS "r0111,r0112,r0113,r0114,r0115,r0116"
+
+static struct nf_meter_setup setup;
+static struct nf_facts facts;
+static struct nf_evidence evidence;
+static uint64_t row[NF_ROW_VALUES + NF_MAX_COLUMNS];
+
+static void start(void)
+{
+    if (!fake_perf_start()) {
+        print_message("this machine lets every process execute rdpmc\n");
+        skip();
+    }
+    fake_root_start();
+    fake_root_put(SYS_PMUS "/cpu/type", "4");
+    setup = (struct nf_meter_setup){.settings = {.cpu = cpus_default(), .batch = 1}};
+    facts = (struct nf_facts){0};
+}
+
+static void put_for_our_cpu(const char *format, const char *line)
+{
+    char path[256];
+    nf_format(path, sizeof path, format, cpus_default());
+    fake_root_put(path, line);
+}
+
+static void prepare(const char *events, unsigned pass)
+{
+    struct nf_error error;
+    setup.pass = pass;
+    if (!meter_prepare(&setup, events, &facts, &error))
+        fail_msg("%s", error.text);
+    assert_int_equal(fake_perf_open_count(), 0);
+}
+
+static void (*intrusion)(void);
+
+static uint64_t work(void *state)
+{
+    (void)state;
+    fake_perf_work(WORK / 2);
+    if (intrusion)
+        intrusion();
+    fake_perf_work(WORK / 2);
+    return 7;
+}
+
+/* A round whose second sample suffers the intrusion. Leaves that sample, or the next, in the row.
+ */
+static void measure(void (*mishap)(void), bool one_more)
+{
+    struct nf_error error;
+    assert_true(meter_begin(&setup, &error));
+    meter_mark();
+    for (int sample = 0; sample < 2 + one_more; sample++) {
+        intrusion = sample == 1 ? mishap : NULL;
+        assert_int_equal(meter_sample(work, NULL, row), 7);
+    }
+    meter_end(&evidence);
+    assert_int_equal(fake_perf_open_count(), 0);
+}
+
+static uint64_t config_of(const char *name)
+{
+    if (strcmp(name, "cycles") == 0)
+        return FAKE_CYCLES;
+    if (strcmp(name, "instructions") == 0)
+        return FAKE_INSTRUCTIONS;
+    return strcmp(name, "ref-cycles") == 0 ? FAKE_REF_CYCLES : strtoull(name + 1, NULL, 16);
+}
+
+/* Returns the number of counters that it checked. */
+static size_t check_row(void)
+{
+    size_t counted = 0;
+    assert_string_equal(setup.columns[0].name, "tsc");
+    for (size_t i = 1; i < setup.column_count; i++)
+        if (setup.columns[i].state != NF_COLUMN_UNAVAILABLE)
+            assert_int_equal(row[NF_ROW_VALUES + ++counted],
+                             WORK * fake_perf_rate(config_of(setup.columns[i].name)));
+    assert_string_equal(evidence.spoiled, "");
+    return counted;
+}
+
+static void expect_tsc_alone(const char *remedy)
+{
+    prepare("default", 0);
+    assert_true(setup.column_count > 1);
+    for (size_t i = 1; i < setup.column_count; i++) {
+        assert_int_equal(setup.columns[i].state, NF_COLUMN_UNAVAILABLE);
+        if (!strstr(setup.columns[i].note, remedy))
+            fail_msg("'%s' lacks '%s'", setup.columns[i].note, remedy);
+    }
+    measure(NULL, false);
+    assert_int_equal(check_row(), 0);
+}
+
+TEST(each_event_lands_in_its_own_column)
+{
+    start();
+    prepare("r0111,r0112,r0113,r0114", 0);
+    assert_int_equal(setup.pass_count, 1);
+    measure(NULL, false);
+    assert_int_equal(check_row(), 7);
+}
+
+TEST(the_watchdogs_counter_costs_a_pass_and_no_event)
+{
+    start();
+    fake_perf.watchdog = true;
+    size_t counted = 0;
+    for (unsigned pass = 0; pass < 2; pass++) {
+        prepare(SIX_EVENTS, pass);
+        assert_int_equal(setup.pass_count, 2);
+        measure(NULL, false);
+        assert_int_equal(check_row(), 6);
+        counted += check_row() - 3;
+    }
+    assert_int_equal(counted, 6);
+}
+
+TEST(counts_stay_exact_whatever_linux_does_to_the_counters)
+{
+    void (*const mishaps[])(void) = {fake_perf_switch_tasks, fake_perf_move_counters,
+                                     fake_perf_reload_counters};
+    start();
+    prepare("r0111,r0112", 0);
+    for (size_t i = 0; i < ARRAY_LEN(mishaps); i++) {
+        measure(mishaps[i], false);
+        assert_int_equal(check_row(), 5);
+        assert_true(row[NF_ROW_FLAGS] & NF_FLAG_INTERRUPT);
+        measure(mishaps[i], true);
+        assert_int_equal(check_row(), 5);
+    }
+}
+
+TEST(losing_the_counters_spoils_the_round)
+{
+    start();
+    prepare("default", 0);
+    measure(fake_perf_evict, true);
+    assert_non_null(strstr(evidence.spoiled, "another program"));
+}
+
+TEST(a_refused_event_leaves_the_others)
+{
+    start();
+    fake_perf.refused_config = 0x0111;
+    prepare("r0111,r0112", 0);
+    measure(NULL, false);
+    assert_int_equal(setup.column_count, 6);
+    assert_int_equal(check_row(), 4);
+}
+
+TEST(an_unprivileged_process_counts_in_user_mode)
+{
+    start();
+    fake_perf.paranoid = 2;
+    prepare("r0111", 0);
+    measure(NULL, false);
+    assert_int_equal(check_row(), 4);
+}
+
+TEST(an_efficiency_core_uses_its_own_pmu)
+{
+    char ours[16];
+    start();
+    fake_root_start();
+    nf_format(ours, sizeof ours, "%u", cpus_default());
+    fake_root_put(SYS_PMUS "/cpu_core/type", "4");
+    fake_root_put(SYS_PMUS "/cpu_core/cpus", "1000-1003");
+    fake_root_put(SYS_PMUS "/cpu_atom/type", "10");
+    fake_root_put(SYS_PMUS "/cpu_atom/cpus", ours);
+    fake_perf.pmu_type = 10;
+    prepare("r0111", 0);
+    measure(NULL, false);
+    assert_int_equal(check_row(), 4);
+}
+
+TEST(without_counters_the_tsc_is_left_with_the_remedy)
+{
+    start();
+    fake_perf.paranoid = 3;
+    fake_root_put("/proc/sys/kernel/perf_event_paranoid", "3");
+    expect_tsc_alone("sysctl kernel.perf_event_paranoid");
+    start();
+    fake_perf.rdpmc_forbidden = true;
+    expect_tsc_alone("/cpu/rdpmc");
+    start();
+    fake_perf.dead = true;
+    expect_tsc_alone("stand still");
+    start();
+    fake_root_start();
+    expect_tsc_alone("no PMU driver");
+}
+
+static bool pinned_with_limits(uint64_t min_khz, uint64_t max_khz)
+{
+    put_for_our_cpu(SYS_CPU "/cpu%u/cpufreq/scaling_min_freq", nf_number((double)min_khz).text);
+    put_for_our_cpu(SYS_CPU "/cpu%u/cpufreq/scaling_max_freq", nf_number((double)max_khz).text);
+    prepare("default", 0);
+    measure(NULL, false);
+    return evidence.pinned;
+}
+
+TEST(the_clock_is_pinned_only_if_held_and_measured_there)
+{
+    start();
+    uint64_t khz = 2 * meter_tsc_hz() / 1000; /* the fake's cycles over its ref-cycles */
+    assert_true(pinned_with_limits(khz, khz));
+    assert_int_equal(evidence.khz, khz);
+    assert_false(pinned_with_limits(khz / 2, khz));
+    assert_false(pinned_with_limits(khz / 2, khz / 2));
+    assert_int_equal(nf_fact_u64(&facts, "asked-khz"), khz / 2);
+
+    setup.settings.freq = NF_FREQ_EXACT;
+    setup.settings.freq_khz = 1234000;
+    assert_false(pinned_with_limits(khz, khz));
+    assert_int_equal(nf_fact_u64(&facts, "asked-khz"), 1234000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_event_lands_in_its_own_column),
+        cmocka_unit_test(the_watchdogs_counter_costs_a_pass_and_no_event),
+        cmocka_unit_test(counts_stay_exact_whatever_linux_does_to_the_counters),
+        cmocka_unit_test(losing_the_counters_spoils_the_round),
+        cmocka_unit_test(a_refused_event_leaves_the_others),
+        cmocka_unit_test(an_unprivileged_process_counts_in_user_mode),
+        cmocka_unit_test(an_efficiency_core_uses_its_own_pmu),
+        cmocka_unit_test(without_counters_the_tsc_is_left_with_the_remedy),
+        cmocka_unit_test(the_clock_is_pinned_only_if_held_and_measured_there),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
