@@ -1,0 +1,209 @@
+#include "host/linux/doctor/checks.h"
+#include "core/text.h"
+#include "host/linux/doctor/interrupts.h"
+#include "host/linux/system/cpufreq.h"
+#include "host/linux/system/cpus.h"
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REMEDY(finding, ...) nf_append((finding)->remedy, sizeof(finding)->remedy, __VA_ARGS__)
+#define BOOT_WITH            "boot Linux with "
+#define HUGE_PAGES           "/sys/kernel/mm/transparent_hugepage/enabled"
+
+void finding_set(struct finding *finding, enum finding_state state, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    nf_vformat(finding->found, sizeof finding->found, format, args);
+    va_end(args);
+    finding->state = state;
+}
+
+static void check_hypervisor(unsigned cpu, struct finding *finding)
+{
+    (void)cpu;
+    struct sys_line flags = sys_field("/proc/cpuinfo", "flags");
+    if (strstr(flags.text, " hypervisor")) {
+        finding_set(finding, FINDING_NOISY, "present; it takes the CPU without Linux seeing it");
+        REMEDY(finding, "measure on a real machine\n");
+    } else if (flags.text[0]) {
+        finding_set(finding, FINDING_OK, "none");
+    }
+}
+
+static void check_governor(unsigned cpu, struct finding *finding)
+{
+    struct cpufreq cpufreq = cpufreq_read(cpu);
+    if (!cpufreq.governor[0]) {
+        finding_set(finding, FINDING_UNKNOWN, "this Linux has no control of the clock");
+    } else if (cpufreq_held_khz(&cpufreq)) {
+        finding_set(finding, FINDING_OK, "%s, held at %u MHz", cpufreq.governor,
+                    cpufreq.max_khz / 1000);
+    } else {
+        finding_set(finding, FINDING_NOISY, "%s, free between %u and %u MHz", cpufreq.governor,
+                    cpufreq.min_khz / 1000, cpufreq.max_khz / 1000);
+        /* With turbo on, the upper limit may be a clock that cannot be sustained. */
+        uint32_t khz = cpufreq.turbo == NF_OFF ? cpufreq.max_khz : cpufreq.min_khz;
+        khz = cpufreq.base_khz ? cpufreq.base_khz : khz;
+        REMEDY(finding, "sudo cpupower -c %u frequency-set -g performance -d %u -u %u\n", cpu, khz,
+               khz);
+    }
+}
+
+static void check_turbo(unsigned cpu, struct finding *finding)
+{
+    struct cpufreq cpufreq = cpufreq_read(cpu);
+    if (cpufreq.turbo == NF_OFF)
+        finding_set(finding, FINDING_OK, "off");
+    if (cpufreq.turbo == NF_ON) {
+        finding_set(finding, FINDING_NOISY, "on; the clock follows heat and the other cores");
+        REMEDY(finding, "%s\n", cpufreq.turbo_off);
+    }
+}
+
+static bool listed(const char *path, unsigned cpu)
+{
+    cpu_set_t cpus = sys_cpus("%s", path);
+    return CPU_ISSET(cpu, &cpus);
+}
+
+static void check_isolation(unsigned cpu, struct finding *finding)
+{
+    if (listed(SYS_CPU "/isolated", cpu) || listed("/sys/fs/cgroup/cpuset.cpus.isolated", cpu)) {
+        finding_set(finding, FINDING_OK, "the scheduler keeps other tasks off it");
+        return;
+    }
+    finding_set(finding, FINDING_NOISY, "any task may be put on it");
+    REMEDY(finding, BOOT_WITH "isolcpus=managed_irq,domain,%u\n", cpu);
+}
+
+static void check_tick(unsigned cpu, struct finding *finding)
+{
+    struct sys_line arguments = sys_line("/proc/cmdline");
+    if (!listed(SYS_CPU "/nohz_full", cpu)) {
+        finding_set(finding, FINDING_NOISY, "the timer interrupts it while it is busy");
+        REMEDY(finding, BOOT_WITH "nohz_full=%u rcu_nocbs=%u tsc=nowatchdog\n", cpu, cpu);
+        if (strstr(arguments.text, "nohz_full="))
+            REMEDY(finding, "(the kernel needs CONFIG_NO_HZ_FULL, and keeps the boot CPU)\n");
+    } else if (!strstr(arguments.text, "tsc=nowatchdog") &&
+               !strstr(arguments.text, "tsc=reliable")) {
+        finding_set(finding, FINDING_NOISY, "stopped, but the TSC's watchdog can bring it back");
+        REMEDY(finding, BOOT_WITH "tsc=nowatchdog\n");
+    } else {
+        finding_set(finding, FINDING_OK, "stopped while one task runs");
+    }
+}
+
+static bool aimed_at(const char *irq, unsigned cpu)
+{
+    cpu_set_t cpus = sys_cpus("/proc/irq/%s/effective_affinity_list", irq);
+    if (CPU_COUNT(&cpus) == 0)
+        cpus = sys_cpus("/proc/irq/%s/smp_affinity_list", irq);
+    return CPU_ISSET(cpu, &cpus);
+}
+
+static void check_irqs(unsigned cpu, struct finding *finding)
+{
+    struct interrupts interrupts = interrupts_read(cpu);
+    size_t aimed = 0;
+    for (size_t i = 0; i < interrupts.count; i++)
+        aimed += isdigit((unsigned char)interrupts.rows[i].label[0]) &&
+                 aimed_at(interrupts.rows[i].label, cpu);
+    if (aimed > 0) {
+        finding_set(finding, FINDING_NOISY, "device interrupts that go to it: %zu", aimed);
+        REMEDY(finding, "sudo systemctl stop irqbalance\n");
+        REMEDY(finding, "echo %u | sudo tee /proc/irq/*/smp_affinity_list\n", cpu == 0 ? 1 : 0);
+    } else if (interrupts.count > 0) {
+        finding_set(finding, FINDING_OK, "no device interrupt goes to it");
+    }
+    free(interrupts.rows);
+}
+
+static void check_smt(unsigned cpu, struct finding *finding)
+{
+    cpu_set_t siblings = cpus_siblings(cpu);
+    if (sys_number(SYS_CPU "/cpu%u/topology/thread_siblings_list", cpu) != SYS_UNKNOWN)
+        finding_set(finding, FINDING_OK, "it has its core to itself");
+    for (unsigned other = 0; other < CPU_SETSIZE; other++) {
+        if (!CPU_ISSET(other, &siblings))
+            continue;
+        finding_set(finding, FINDING_NOISY, "CPU %u shares its core", other);
+        if (other == 0)
+            REMEDY(finding, "choose another core with cpu=N; CPU 0 cannot go offline\n");
+        else
+            REMEDY(finding, "echo 0 | sudo tee " SYS_CPU "/cpu%u/online\n", other);
+    }
+}
+
+static void check_nmi_watchdog(unsigned cpu, struct finding *finding)
+{
+    (void)cpu;
+    int64_t on = sys_number("/proc/sys/kernel/nmi_watchdog");
+    if (on == 0)
+        finding_set(finding, FINDING_OK, "off");
+    if (on > 0) {
+        finding_set(finding, FINDING_NOISY, "on; it sends NMIs and holds one counter");
+        REMEDY(finding, "sudo sysctl kernel.nmi_watchdog=0\n");
+    }
+}
+
+static void check_aslr(unsigned cpu, struct finding *finding)
+{
+    (void)cpu;
+    int64_t level = sys_number("/proc/sys/kernel/randomize_va_space");
+    if (level == 0)
+        finding_set(finding, FINDING_OK, "off");
+    if (level > 0) {
+        finding_set(finding, FINDING_NOTE,
+                    "on; we place workloads ourselves, but other programs move on every run");
+        REMEDY(finding, "setarch -R PROGRAM\n");
+    }
+}
+
+static void check_huge_pages(unsigned cpu, struct finding *finding)
+{
+    (void)cpu;
+    struct sys_line mode = sys_line(HUGE_PAGES);
+    if (strstr(mode.text, "[madvise]")) {
+        finding_set(finding, FINDING_OK, "given only on request");
+        return;
+    }
+    if (strstr(mode.text, "[always]"))
+        finding_set(finding, FINDING_NOTE,
+                    "always; workloads get the size they ask for, other programs either");
+    else if (strstr(mode.text, "[never]"))
+        finding_set(finding, FINDING_NOTE, "never; pagesize=2M needs reserved pages");
+    else
+        return;
+    REMEDY(finding, "echo madvise | sudo tee " HUGE_PAGES "\n");
+}
+
+static void check_microcode(unsigned cpu, struct finding *finding)
+{
+    (void)cpu;
+    struct sys_line revision = sys_field("/proc/cpuinfo", "microcode");
+    if (!revision.text[0])
+        return;
+    finding_set(finding, FINDING_NOTE, "%s; the image runs the firmware's, which may be older",
+                revision.text);
+    REMEDY(finding, "if the two differ, " BOOT_WITH "dis_ucode_ldr\n");
+}
+
+const struct check *check_at(size_t index)
+{
+    static const struct check checks[] = {
+        {"hypervisor", check_hypervisor},
+        {"governor", check_governor},
+        {"turbo", check_turbo},
+        {"isolation", check_isolation},
+        {"tick", check_tick},
+        {"IRQ affinity", check_irqs},
+        {"SMT", check_smt},
+        {"NMI watchdog", check_nmi_watchdog},
+        {"ASLR", check_aslr},
+        {"huge pages", check_huge_pages},
+        {"microcode", check_microcode},
+    };
+    return index < ARRAY_LEN(checks) ? &checks[index] : NULL;
+}
