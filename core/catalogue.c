@@ -1,7 +1,7 @@
 #include "core/catalogue.h"
 
 #include "core/hash.h"
-#include "core/plan_values.h"
+#include "core/plan/values.h"
 #include <string.h>
 
 #define MAX_NAME 63
@@ -27,6 +27,17 @@ const struct nf_plan *nf_workload_params(const struct nf_workload *workload)
     return read_params(workload, &checked_on_opening);
 }
 
+/* A parameter becomes a plan key and one of the series' facts. */
+static bool is_reserved(const char *name)
+{
+    static const char *const facts[] = {"workload", "variant", "pass",     "checksum", "operations",
+                                        "witness",  "why",     "baseline", "control",  "note"};
+    for (size_t i = 0; i < ARRAY_LEN(facts); i++)
+        if (nf_same_word(name, facts[i]))
+            return true;
+    return nf_rule_named(name) != NULL;
+}
+
 static bool check_params(const struct nf_workload *workload, struct nf_error *error)
 {
     const struct nf_plan *params = read_params(workload, error);
@@ -38,9 +49,8 @@ static bool check_params(const struct nf_workload *workload, struct nf_error *er
     for (size_t i = 0; (name = nf_plan_key(params, i)); i++) {
         struct nf_key_rule rule = nf_param_rule(name);
         struct nf_sweep sweep;
-        if (nf_rule_named(name) || nf_same_word(name, "variant") || nf_same_word(name, "pass") ||
-            strlen(name) >= sizeof(((struct nf_param_value *)0)->name))
-            return nf_fail(error, "the parameter '%s' is a key of the plan, or too long; rename it",
+        if (is_reserved(name) || strlen(name) >= sizeof(((struct nf_param_value *)0)->name))
+            return nf_fail(error, "the parameter '%s' is a reserved word, or too long; rename it",
                            name);
         if (!nf_sweep_parse(&rule, nf_plan_given(params, name), &sweep, error))
             return false;

@@ -122,3 +122,18 @@ struct nf_clock nf_run_clock(const struct nf_run *run)
         all.measured_mhz = sum_mhz / measured;
     return all;
 }
+
+void nf_mark_spoiled(struct nf_series *series)
+{
+    for (size_t r = 0; r < series->round_count; r++) {
+        const char *spoiled = series->rounds[r].evidence.spoiled;
+        for (size_t c = 0; spoiled[0] && c < series->column_count; c++) {
+            struct nf_column *column = &series->columns[c];
+            if (column->state < NF_COLUMN_SUSPECT && strcmp(column->name, "tsc") != 0) {
+                column->state = NF_COLUMN_SUSPECT;
+                nf_format(column->note, sizeof column->note, "in round %u, %s",
+                          series->rounds[r].index, spoiled);
+            }
+        }
+    }
+}

@@ -108,6 +108,9 @@ const struct nf_column *nf_find_column(const struct nf_series *series, const cha
 const struct nf_column *nf_main_column(const struct nf_series *series);
 const struct nf_series *nf_find_series(const struct nf_run *run, const char *name);
 
+/* Makes every counter but the TSC suspect if a round was spoiled. */
+void nf_mark_spoiled(struct nf_series *series);
+
 /* The number of samples that carry any of these flags. */
 size_t nf_count_flagged(const struct nf_series *series, unsigned flags);
 /* Writes words such as "smi+nmi", or "". */

@@ -1,5 +1,5 @@
 /* The table of plan keys. Choices are in the order of their enums in core/settings.h. */
-#include "core/plan_values.h"
+#include "core/plan/values.h"
 
 #include <string.h>
 

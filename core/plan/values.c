@@ -1,4 +1,4 @@
-#include "core/plan_values.h"
+#include "core/plan/values.h"
 
 #include <string.h>
 

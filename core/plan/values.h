@@ -43,7 +43,7 @@ NF_MUST_CHECK bool nf_value_parse(const struct nf_key_rule *rule, const char *te
 void nf_value_format(const struct nf_key_rule *rule, uint64_t value, char *out, size_t size);
 
 /* The values of a list such as "1,4K..64M", without repeats. */
-#define NF_MAX_SWEEP 256
+#define NF_MAX_SWEEP 1024
 struct nf_sweep {
     size_t count;
     uint64_t values[NF_MAX_SWEEP];

@@ -2,7 +2,7 @@
 #include "core/catalogue.h"
 #include "core/hash.h"
 #include "core/meter.h"
-#include "core/plan_values.h"
+#include "core/plan/values.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* The plan's store and its grammar. The keys and their values are in plan_keys.c. */
+/* The plan's store and its grammar. The keys and their values are in keys.c and values.c. */
 #include "core/plan.h"
 
 #include <string.h>

@@ -1,0 +1,85 @@
+#include "core/rounds/collect.h"
+
+#include "core/hash.h"
+#include "core/log/writer.h"
+#include "core/summary.h"
+#include <string.h>
+
+void nf_collect_printed(struct nf_trial *trial, const struct nf_job *job)
+{
+    const char *text = job->env.printed;
+    size_t size = NF_MIN(job->env.printed_size, sizeof job->env.printed);
+    uint64_t hash = nf_hash(text, size, 0);
+    if (hash == trial->printed_hash)
+        return;
+    trial->printed_hash = hash;
+    for (const char *end = text + size; text < end;) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        int length = (int)((newline ? newline : end) - text);
+        nf_print_folded(nf_log_text, "", "%s: %.*s", trial->series.name, length, text);
+        text += length + 1;
+    }
+}
+
+void nf_collect_pilot(struct nf_trial *trial, const struct nf_job *job)
+{
+    if (trial->task != &nf_workload_task)
+        return;
+    nf_fact_set(&trial->series.facts, "checksum", "0x%llx",
+                (unsigned long long)job->round.checksum);
+    for (size_t i = 0, slot = 0; i < trial->series.column_count; i++)
+        if (trial->columns[i].state != NF_COLUMN_UNAVAILABLE)
+            trial->columns[i].empty = job->empty[slot++];
+}
+
+static void note_spin(struct nf_trial *trial, const struct nf_job *job)
+{
+    struct nf_facts *facts = &trial->series.facts;
+    uint64_t spun = nf_fact_u64(facts, "spun-ticks") + job->spun_ticks;
+    nf_fact_set(facts, "spun-ticks", "%llu", (unsigned long long)spun);
+    nf_fact_set(facts, "gap-ticks", "%llu", (unsigned long long)job->gap_ticks);
+    if (job->spun_ticks < trial->extent)
+        nf_fact_set(facts, "note",
+                    "there were more gaps than runs allows, so rounds ended early; raise runs");
+}
+
+void nf_collect_round(const struct nf_study *study, struct nf_trial *trial, struct nf_job *job)
+{
+    struct nf_series *series = &trial->series;
+    size_t first = series->sample_count, count = job->round.count, width = trial->width;
+    if (trial->task == &nf_gaps_task)
+        note_spin(trial, job);
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *row = job->words + i * width;
+        row[NF_ROW_START] -= NF_MIN(row[NF_ROW_START], study->began);
+        series->start[first + i] = (double)row[NF_ROW_START];
+        series->flags[first + i] = (uint8_t)row[NF_ROW_FLAGS];
+    }
+    for (size_t c = 0, slot = 0; c < series->column_count; c++) {
+        struct nf_column *column = &trial->columns[c];
+        if (!column->values)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            column->values[first + i] = (double)job->words[i * width + NF_ROW_VALUES + slot];
+        trial->empties[slot * study->rounds + series->round_count] = job->empty[slot];
+        slot++;
+    }
+    series->rounds[series->round_count++] = job->round;
+    series->sample_count += count;
+}
+
+void nf_collect_summary(const struct nf_study *study, struct nf_trial *trial, double *scratch)
+{
+    struct nf_series *series = &trial->series;
+    nf_mark_spoiled(series);
+    for (size_t c = 0, slot = 0; c < series->column_count; c++) {
+        struct nf_column *column = &trial->columns[c];
+        if (series->sample_count == 0)
+            column->values = NULL;
+        else if (column->values && trial->task == &nf_workload_task)
+            column->empty = nf_median(trial->empties + slot++ * study->rounds, series->round_count);
+    }
+    nf_summarise(series, scratch);
+}

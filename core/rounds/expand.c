@@ -1,0 +1,278 @@
+/* From a checked plan to its trials: each workload, at each combination of the swept values. */
+#include "core/plan/values.h"
+#include "core/rounds/trial.h"
+
+#include <string.h>
+
+#define MAX_AXES (NF_MAX_PARAMS + 16)
+
+/* A key and the values that it takes in turn. */
+struct axis {
+    struct nf_key_rule rule;
+    char name[32];
+    bool is_param, in_name;
+    struct nf_sweep sweep;
+    size_t at;
+};
+
+/* One workload of one variant, or a task that needs none. */
+struct subject {
+    const char *name;
+    const struct nf_task *task;
+    size_t variant, index;
+    const struct nf_workload *workload;
+};
+
+static const struct {
+    const char *key, *value;
+} controls[] = {
+    {"layout", "no-stack"}, {"layout", "no-heap"},   {"layout", "no-code"},
+    {"layout", "no-pages"}, {"layout", "fixed"},     {"ssbd", "on"},
+    {"prefetch", "off"},    {"predictors", "cold"},  {"cache", "cold"},
+    {"neighbour", "spin"},  {"neighbour", "stream"}, {"neighbour", "sibling"},
+};
+
+struct nf_trial *nf_add_trial(struct nf_study *study, const struct nf_trial *model,
+                              const char *word, struct nf_error *error)
+{
+    struct nf_trial *trial =
+        study->trial_count < NF_MAX_TRIALS ? platform_alloc(sizeof *trial) : NULL;
+    if (!trial) {
+        nf_fail(error,
+                "the plan has more than %zu series, the most that fit; sweep fewer values, or "
+                "name fewer workloads",
+                study->trial_count);
+        return NULL;
+    }
+    *trial = *model;
+    trial->series.columns = trial->columns;
+    if (word)
+        nf_append(trial->series.name, sizeof trial->series.name, "/%s", word);
+    if (strlen(trial->series.name) + 1 == sizeof trial->series.name) {
+        nf_fail(error, "the name of the series %.60s... is too long; sweep fewer keys",
+                model->series.name);
+        return NULL;
+    }
+    return study->trials[study->trial_count++] = trial;
+}
+
+static bool add_controls(struct nf_study *study, const struct nf_trial *baseline,
+                         struct nf_error *error)
+{
+    for (size_t i = 0; i < ARRAY_LEN(controls); i++) {
+        const char *key = controls[i].key, *text = controls[i].value;
+        char word[32];
+        uint64_t value = 0;
+        if (nf_fact_is(&baseline->series.facts, key, text))
+            continue;
+        nf_format(word, sizeof word, "%s=%s", key, text);
+        struct nf_trial *trial = nf_add_trial(study, baseline, word, error);
+        if (!trial || !nf_value_parse(nf_rule_named(key), text, &value, error))
+            return false;
+        nf_settings_set(&trial->setup.settings, key, value);
+        /* Holding one part still must not set others moving. */
+        trial->setup.settings.layout &= baseline->setup.settings.layout;
+        trial->first_pass_only = true;
+        nf_fact_set(&trial->series.facts, key, "%s", text);
+        nf_fact_set(&trial->series.facts, "baseline", "%s", baseline->series.name);
+        nf_fact_set(&trial->series.facts, "control", "%s", word);
+    }
+    return true;
+}
+
+static void add_cpu(struct nf_sweep *sweep, unsigned index)
+{
+    for (size_t i = 0; i < sweep->count; i++)
+        if (sweep->values[i] == index)
+            return;
+    if (sweep->count < NF_MAX_SWEEP)
+        sweep->values[sweep->count++] = index;
+}
+
+static bool choose_cpus(const char *list, struct axis *axis, struct nf_error *error)
+{
+    const struct nf_cpu *cpus;
+    size_t count = platform_cpus(&cpus), usual = 0;
+    struct nf_sweep asked = {0};
+    if (list[0] && !nf_sweep_parse(&axis->rule, list, &asked, error))
+        return false;
+    for (size_t i = 1; i < count; i++)
+        usual = cpus[i].kind < cpus[usual].kind ? i : usual;
+    axis->sweep.count = 0;
+    if (asked.count == 0)
+        add_cpu(&axis->sweep, cpus[usual].index);
+    for (size_t a = 0; a < asked.count; a++) {
+        uint64_t choice = asked.values[a];
+        bool found = false;
+        for (size_t i = 0; i < count; i++) {
+            size_t first_of_kind = 0;
+            while (cpus[first_of_kind].kind != cpus[i].kind)
+                first_of_kind++;
+            if (choice == cpus[i].index || choice == NF_CPU_ALL ||
+                (choice == NF_CPU_EACH_TYPE && first_of_kind == i)) {
+                add_cpu(&axis->sweep, cpus[i].index);
+                found = true;
+            }
+        }
+        if (!found)
+            return nf_fail(error,
+                           "cpu=%llu is not among the %zu CPUs that can be used here; try cpu=%u",
+                           (unsigned long long)choice, count, cpus[usual].index);
+        axis->in_name |= asked.count > 1 || choice >= NF_CPU_ALL;
+    }
+    return true;
+}
+
+static const char *mode_default(const struct subject *subject, const struct nf_key *key)
+{
+    bool ensembles = subject->task == &nf_paoloni_task || subject->task == &nf_resolution_task;
+    if (ensembles && strcmp(key->name, "fence") == 0)
+        return key->choices;
+    return !subject->workload && strcmp(key->name, "layout") == 0 ? "fixed" : key->fallback;
+}
+
+static bool fill_axis(const struct nf_plan *plan, struct axis *axis, const char *fallback,
+                      struct nf_error *error)
+{
+    const char *given = nf_plan_given(plan, axis->name), *list = given ? given : fallback;
+    if (axis->rule.kind == NF_VALUE_CPU)
+        return choose_cpus(list, axis, error);
+    if (!nf_sweep_parse(&axis->rule, list, &axis->sweep, error))
+        return false;
+    axis->in_name = axis->sweep.count > 1;
+    return true;
+}
+
+static size_t find_axes(const struct nf_plan *plan, const struct subject *subject,
+                        struct axis *axes, struct nf_error *error)
+{
+    size_t count = 0;
+    const struct nf_plan *params = subject->workload ? nf_workload_params(subject->workload) : NULL;
+    for (size_t i = 0; params && i < params->count; i++) {
+        struct axis *axis = &axes[count++];
+        *axis = (struct axis){.rule = nf_param_rule(axis->name), .is_param = true};
+        nf_format(axis->name, sizeof axis->name, "%s", nf_plan_key(params, i));
+        if (!fill_axis(plan, axis, nf_plan_given(params, axis->name), error))
+            return 0;
+    }
+    const struct nf_key_rule *rule;
+    for (size_t i = 0; (rule = nf_rule_at(i)); i++) {
+        if (rule->scope != NF_PER_SERIES)
+            continue;
+        struct axis *axis = &axes[count++];
+        *axis = (struct axis){.rule = *rule};
+        nf_format(axis->name, sizeof axis->name, "%s", rule->key.name);
+        if (!fill_axis(plan, axis, mode_default(subject, &rule->key), error))
+            return 0;
+    }
+    return count;
+}
+
+static void apply_axis(struct nf_trial *trial, const struct axis *axis)
+{
+    char text[32];
+    uint64_t value = axis->sweep.values[axis->at];
+    nf_value_format(&axis->rule, value, text, sizeof text);
+    nf_fact_set(&trial->series.facts, axis->name, "%s", text);
+    if (axis->in_name)
+        nf_append(trial->series.name, sizeof trial->series.name, "/%s=%s", axis->name, text);
+    if (!axis->is_param) {
+        nf_settings_set(&trial->setup.settings, axis->name, value);
+        return;
+    }
+    struct nf_param_value *param = &trial->params[trial->param_count++];
+    memcpy(param->name, axis->name, sizeof param->name);
+    param->value = value;
+}
+
+static bool add_combination(struct nf_study *study, const struct subject *subject,
+                            const struct axis *axes, size_t axis_count, struct nf_error *error)
+{
+    static struct nf_trial model;
+    bool investigating = nf_plan_is(study->plan, "mode", "investigate");
+    const char *variant = study->catalogue->payload->variants[subject->variant].name;
+    const char *events = nf_plan_given(study->plan, "events");
+    model = (struct nf_trial){
+        .task = subject->task,
+        .bundle = &study->catalogue->bundles[subject->variant],
+        .workload = subject->index,
+        .events = !subject->workload ? "none"
+                  : events           ? events
+                  : investigating    ? "diagnostic"
+                                     : "default",
+    };
+    struct nf_series *series = &model.series;
+    nf_format(series->name, sizeof series->name, "%s", subject->name);
+    nf_fact_set(&series->facts, "workload", "%s", subject->name);
+    for (size_t i = 0; i < axis_count; i++)
+        apply_axis(&model, &axes[i]);
+    if (subject->workload && subject->workload->operations)
+        nf_fact_set(&series->facts, "operations", "%llu",
+                    (unsigned long long)subject->workload->operations);
+    if (subject->workload && variant[0]) {
+        nf_fact_set(&series->facts, "variant", "%s", variant);
+        nf_append(series->name, sizeof series->name, "/variant=%s", variant);
+    }
+    return nf_add_trial(study, &model, NULL, error) &&
+           (!investigating || add_controls(study, &model, error));
+}
+
+static bool add_subject(struct nf_study *study, const struct subject *subject,
+                        struct nf_error *error)
+{
+    static struct axis axes[MAX_AXES];
+    size_t count = find_axes(study->plan, subject, axes, error), turning = count;
+    while (turning > 0) {
+        if (!add_combination(study, subject, axes, count, error))
+            return false;
+        for (turning = count;
+             turning > 0 && ++axes[turning - 1].at == axes[turning - 1].sweep.count;)
+            axes[--turning].at = 0;
+    }
+    return count > 0;
+}
+
+static bool is_added(const struct nf_study *study, const struct subject *subject)
+{
+    for (size_t i = 0; i < study->trial_count; i++)
+        if (study->trials[i]->workload == subject->index &&
+            study->trials[i]->bundle == &study->catalogue->bundles[subject->variant])
+            return true;
+    return false;
+}
+
+static bool add_matching(struct nf_study *study, const char *pattern, struct nf_error *error)
+{
+    const struct nf_catalogue *catalogue = study->catalogue;
+    struct subject subject = {.task = &nf_workload_task};
+    for (; subject.variant < catalogue->payload->variant_count; subject.variant++) {
+        for (subject.index = 0;
+             (subject.workload = nf_workload_at(catalogue, subject.variant, subject.index));
+             subject.index++) {
+            subject.name = subject.workload->name;
+            if (nf_glob_match(pattern, subject.name) && !is_added(study, &subject) &&
+                nf_workload_wanted(catalogue, study->plan, subject.workload) &&
+                !add_subject(study, &subject, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool nf_expand(struct nf_study *study, struct nf_error *error)
+{
+    if (nf_plan_is(study->plan, "mode", "gaps"))
+        return add_subject(study, &(struct subject){.name = "gaps", .task = &nf_gaps_task}, error);
+    if (nf_plan_is(study->plan, "mode", "paoloni"))
+        return add_subject(study, &(struct subject){.name = "paoloni", .task = &nf_paoloni_task},
+                           error) &&
+               add_subject(study,
+                           &(struct subject){.name = "resolution", .task = &nf_resolution_task},
+                           error);
+    const char *given = nf_plan_given(study->plan, "workloads"), *list = given ? given : "*";
+    char pattern[NF_ITEM_SIZE];
+    while (nf_list_next(&list, pattern, sizeof pattern))
+        if (!add_matching(study, pattern, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,33 @@
+/* One round of one trial, in memory that both the job and its caller see. */
+#ifndef NF_CORE_ROUNDS_JOB_H
+#define NF_CORE_ROUNDS_JOB_H
+#include "core/rounds/trial.h"
+
+#define NF_PILOT_ROWS 4
+
+struct nf_job {
+    const struct nf_trial *trial;
+    struct nf_round round; /* the caller sets index, first, layout, and count to the most wanted */
+    uint64_t warmup, extent;
+    uint64_t *words; /* the rows */
+
+    const struct nf_bundle_table *table;
+    struct nf_round_env env;
+    uint64_t heap_end;
+    double empty[NF_MAX_COLUMNS];   /* by place in the row; NaN if not measured */
+    uint64_t spun_ticks, gap_ticks; /* of gaps: the time watched, and the shortest that counts */
+    uint64_t ticks;                 /* that the whole job took */
+    enum nf_status status;
+    struct nf_error why;
+    struct nf_fault fault;
+
+    _Alignas(64) volatile uint64_t shared_line[8]; /* written by neighbour=share */
+};
+
+/* Runs the round. On a status other than NF_OK, why has the reason and the rows are void. */
+void nf_run_job(struct nf_job *job);
+
+/* For tasks: one sample into the row, after whatever the settings ask for before each. */
+uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *state,
+                        uint64_t *row);
+#endif

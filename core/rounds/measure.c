@@ -1,0 +1,260 @@
+/* A run's steps in order: describe, expand, prepare, pilot, rounds, summaries. */
+#include "core/measure.h"
+
+#include "core/hash.h"
+#include "core/log/writer.h"
+#include "core/rounds/collect.h"
+#include "core/rounds/layout.h"
+#include "core/view.h"
+#include <string.h>
+
+#define PILOT_EXTENT 64 /* samples in an ensemble */
+
+static struct nf_study study;
+
+static void describe_build(struct nf_facts *facts, const struct nf_payload *payload)
+{
+    for (size_t i = 0; i < payload->variant_count; i++) {
+        const struct nf_variant *variant = &payload->variants[i];
+        const char *dash = variant->name[0] ? "-" : "";
+        char key[64];
+        nf_format(key, sizeof key, "compiler%s%s", dash, variant->name);
+        nf_fact_set(facts, key, "%.100s", variant->compiler);
+        nf_format(key, sizeof key, "flags%s%s", dash, variant->name);
+        nf_fact_set(facts, key, "%s", variant->flags);
+    }
+}
+
+static void describe_plan(void)
+{
+    static char words[NF_PLAN_SIZE];
+    struct nf_facts *facts = &study.run.facts;
+    study.seed = nf_plan_given(study.plan, "seed") ? nf_plan_count(study.plan, "seed")
+                                                   : (uint32_t)platform_entropy();
+    nf_plan_words(study.plan, words);
+    study.run.plan = words;
+    nf_fact_set(facts, "label", "%s", nf_plan_value(study.plan, "label"));
+    nf_fact_set(facts, "seed", "%llu", (unsigned long long)study.seed);
+    char mode[16];
+    nf_format(mode, sizeof mode, "%s", nf_plan_value(study.plan, "mode"));
+    for (char *at = mode; *at; at++)
+        *at = nf_lower(*at);
+    nf_fact_set(facts, "mode", "%s", mode);
+    nf_fact_set(facts, "code-hash", "%016llx", (unsigned long long)study.catalogue->code_hash);
+    nf_fact_set(facts, "plan-hash", "%016llx", (unsigned long long)nf_plan_hash(study.plan));
+}
+
+/* With no plan, only the platform is described: a refusal touches no counter. */
+static void begin_run(void)
+{
+    struct nf_run *run = &study.run;
+    nf_fact_set(&run->facts, "version", "%s", NF_VERSION);
+    run->platform = platform_describe(&run->facts);
+    if (study.plan) {
+        describe_plan();
+        meter_describe(&run->facts);
+        run->registers = meter_registers();
+        describe_build(&run->facts, study.catalogue->payload);
+    }
+    uint64_t unique[] = {platform_entropy(), platform_log_room()};
+    nf_log_begin(run, (uint32_t)nf_hash(run->facts.text, run->facts.used,
+                                        nf_hash(unique, sizeof unique, 0)));
+    nf_view_machine(nf_log_text, run);
+}
+
+static struct {
+    size_t size;
+    char text[24 * (NF_COLUMNS + 1)];
+} closing;
+
+static void write_closing(const char *text, size_t size)
+{
+    if (size > sizeof closing.text - closing.size)
+        return;
+    memcpy(closing.text + closing.size, text, size);
+    closing.size += size;
+}
+
+static void end_run(enum nf_outcome outcome, bool stopped, const char *refusal)
+{
+    nf_log_end(outcome, stopped, refusal ? 1 : nf_plan_count(study.plan, "boots"), refusal);
+    platform_commit();
+    platform_write(NF_STREAM_CLOSING, closing.text, closing.size);
+}
+
+static enum nf_outcome end_refused(const struct nf_error *error)
+{
+    nf_print_folded(write_closing, "Nothing was measured: ", "%s", error->text);
+    nf_log_text(closing.text, closing.size);
+    end_run(NF_RUN_REFUSED, false, error->text);
+    return NF_RUN_REFUSED;
+}
+
+void nf_refuse(const struct nf_error *error)
+{
+    begin_run();
+    end_refused(error);
+}
+
+static void show_progress(uint32_t round, const struct nf_trial *trial, uint64_t rounds_began)
+{
+    static uint64_t shown;
+    uint64_t now = meter_now();
+    if (now - shown < meter_tsc_hz() / 4)
+        return;
+    shown = now;
+    char line[NF_COLUMNS];
+    nf_format(line, sizeof line, "round %u of %u: %.36s", round + 1, study.rounds,
+              trial->series.name);
+    if (round > 0)
+        nf_append(line, sizeof line - 1, ", about %.0f s left",
+                  (double)(now - rounds_began) / (double)meter_tsc_hz() * (study.rounds - round) /
+                      round);
+    nf_append(line, sizeof line, "\n");
+    platform_write(NF_STREAM_PROGRESS, line, strlen(line));
+}
+
+static void aim_job(const struct nf_trial *trial, uint32_t round, size_t count)
+{
+    struct nf_job *job = study.job;
+    unsigned parts = trial->setup.settings.layout;
+    uint32_t layout = nf_plan_given(study.plan, "placement")
+                          ? (uint32_t)nf_plan_count(study.plan, "placement")
+                          : nf_layout_of_round(round, study.rounds);
+    if (study.run.platform == NF_LINUX)
+        parts &= ~(unsigned)NF_VARY_PAGES;
+    job->trial = trial;
+    job->warmup = trial->warmup;
+    job->extent = trial->extent;
+    job->round = (struct nf_round){
+        .index = round,
+        .first = trial->series.sample_count,
+        .count = count,
+        .layout = nf_layout_make(study.seed, layout, parts, trial->bundle->alignment),
+    };
+}
+
+/* Saves all that came before, and runs the job that was aimed. False if the run must stop. */
+static bool run_job(size_t index)
+{
+    struct nf_trial *trial = study.trials[index];
+    struct nf_job *job = study.job;
+    nf_log_next(index, job->round.index, study.log_reserve);
+    if (!platform_commit())
+        return false;
+    nf_run_job(job);
+    if (job->status != NF_OK && !platform_commit())
+        return false; /* what stopped the run ended the job too */
+    nf_collect_printed(trial, job);
+    if (job->status != NF_OK) {
+        trial->series.status = job->status;
+        nf_fact_set(&trial->series.facts, "why", "%s", job->why.text);
+        nf_log_series(index, &trial->series);
+        nf_print_folded(nf_log_text, "", "%s: %s: %s", trial->series.name,
+                        nf_status_names[job->status], job->why.text);
+    }
+    return true;
+}
+
+static bool run_pilots(void)
+{
+    for (size_t i = 0; i < study.trial_count; i++) {
+        struct nf_trial *trial = study.trials[i];
+        struct nf_job *job = study.job;
+        /* The pilot can hang the box, so the log has the name before it starts. */
+        nf_log_name(i, &trial->series);
+        if (trial->series.status == NF_OK && trial->task != &nf_gaps_task) {
+            aim_job(trial, 0, NF_PILOT_ROWS);
+            job->warmup = 1;
+            job->extent = NF_MIN(job->extent, PILOT_EXTENT);
+            if (trial->task == &nf_resolution_task)
+                job->round.first = trial->runs / 2;
+            if (!run_job(i))
+                return false;
+            if (job->status != NF_OK)
+                continue;
+        }
+        if (trial->series.status == NF_OK) {
+            nf_collect_pilot(trial, job);
+            nf_fit_to_pilot(&study, trial, job);
+        }
+        nf_log_series(i, &trial->series);
+    }
+    return true;
+}
+
+static bool run_rounds(void)
+{
+    struct nf_job *job = study.job;
+    uint64_t began = meter_now();
+    for (uint32_t round = 0; round < study.rounds; round++) {
+        for (size_t position = 0; position < study.trial_count; position++) {
+            size_t index = nf_turn(round, position, study.trial_count);
+            struct nf_trial *trial = study.trials[index];
+            if (trial->series.status != NF_OK)
+                continue;
+            show_progress(round, trial, began);
+            aim_job(trial, round,
+                    trial->runs / study.rounds + (round < trial->runs % study.rounds));
+            if (!run_job(index))
+                return false;
+            if (job->status != NF_OK)
+                continue;
+            nf_collect_round(&study, trial, job);
+            if (job->round.count > 0)
+                nf_log_round(index, &job->round,
+                             &(struct nf_rows){job->words, job->round.count, trial->width},
+                             study.log_reserve);
+        }
+    }
+    return true;
+}
+
+static enum nf_outcome end_measured(bool finished, double *scratch)
+{
+    struct nf_run *run = &study.run;
+    enum nf_outcome outcome = finished ? NF_RUN_DONE : NF_RUN_FAILED;
+    for (size_t i = 0; i < study.trial_count; i++) {
+        nf_collect_summary(&study, study.trials[i], scratch);
+        struct nf_series *series = &run->series[run->series_count++];
+        *series = study.trials[i]->series;
+        nf_log_series(i, series);
+        if (series->status == NF_CRASHED || series->status == NF_TIMEOUT)
+            outcome = NF_RUN_FAILED;
+    }
+    run->complete = finished;
+    nf_view_results(nf_log_text, run);
+    nf_view_closing(write_closing, run);
+    end_run(outcome, !finished, NULL);
+    return outcome;
+}
+
+enum nf_outcome nf_measure(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
+                           struct nf_error *error)
+{
+    if (!nf_plan_check(plan, catalogue, error)) {
+        nf_refuse(error);
+        return NF_RUN_REFUSED;
+    }
+    study.plan = plan;
+    study.catalogue = catalogue;
+    begin_run();
+    study.began = meter_now();
+    if (!nf_expand(&study, error) || !nf_prepare(&study, error) || !nf_size_study(&study, error))
+        return end_refused(error);
+
+    size_t pilot_bytes = sizeof(uint64_t) * NF_PILOT_ROWS * NF_MAX_WIDTH;
+    double *scratch = platform_alloc(study.rounds * sizeof *scratch);
+    study.run.series = platform_alloc(study.trial_count * sizeof *study.run.series);
+    study.job = platform_alloc_shared(sizeof *study.job + pilot_bytes);
+    if (!scratch || !study.run.series || !study.job) {
+        nf_fail(error, "memory cannot hold %zu series; sweep fewer values", study.trial_count);
+        return end_refused(error);
+    }
+    study.job->words = (uint64_t *)(study.job + 1);
+    if (!run_pilots())
+        return end_measured(false, scratch);
+    if (!nf_make_room(&study, error))
+        return end_refused(error);
+    return end_measured(run_rounds(), scratch);
+}

@@ -1,0 +1,213 @@
+/* How many rounds and samples there are, and whether time, memory and the log can take them. */
+#include "core/log/writer.h"
+#include "core/rounds/job.h"
+
+#include <string.h>
+
+#define INVESTIGATE_ROUNDS 400
+#define ENSEMBLE_SAMPLES   1000
+#define MOST_GAPS          200000
+#define LEAST_TIMEOUT_MS   60000
+#define SLACK_BYTES        BIT64(21) /* for page rounding, and a round's stack and code */
+#define MIB                0x1p20
+
+/* What the log takes, roughly. A series' closing text and records are rounded well up. */
+#define BYTES_PER_VALUE  1.5
+#define BYTES_PER_ROUND  300
+#define BYTES_PER_SERIES 6000
+#define BYTES_PER_COLUMN 600
+
+/* The emulator's clock gives an instruction 32 ns. The budget there counts one as 1 ns. */
+#define EMULATED_NS_PER_INSTRUCTION 32
+
+static uint64_t given_or(const struct nf_plan *plan, const char *key, uint64_t fallback)
+{
+    return nf_plan_given(plan, key) ? nf_plan_count(plan, key) : fallback;
+}
+
+static double budget_ticks(const struct nf_plan *plan)
+{
+    return (double)nf_plan_count(plan, "budget") * 1e-6 * (double)meter_tsc_hz();
+}
+
+static double slowdown(const struct nf_trial *trial)
+{
+    return strcmp(trial->setup.columns[0].unit, "instructions") == 0 ? EMULATED_NS_PER_INSTRUCTION
+                                                                     : 1;
+}
+
+static size_t round_words(const struct nf_study *study, const struct nf_trial *trial)
+{
+    return NF_MAX(trial->runs / study->rounds + 1, NF_PILOT_ROWS) * trial->width;
+}
+
+static size_t stored_bytes(const struct nf_study *study, const struct nf_trial *trial)
+{
+    size_t values = trial->width - NF_ROW_VALUES;
+    return align_up(trial->runs * ((values + 1) * sizeof(double) + 1) +
+                        study->rounds * (sizeof(struct nf_round) + values * sizeof(double)),
+                    4096);
+}
+
+static bool check_memory(const struct nf_study *study, struct nf_error *error)
+{
+    double needed = 0, widest = 0, left = (double)platform_memory_left() - SLACK_BYTES;
+    uint64_t runs = 0;
+    for (size_t i = 0; i < study->trial_count; i++) {
+        const struct nf_trial *trial = study->trials[i];
+        if (trial->series.status != NF_OK)
+            continue;
+        needed += (double)stored_bytes(study, trial);
+        widest = NF_MAX(widest, (double)round_words(study, trial) * sizeof(uint64_t));
+        runs = NF_MAX(runs, trial->runs);
+    }
+    if (needed + widest <= left)
+        return true;
+    const char *key = nf_plan_is(study->plan, "mode", "paoloni") ? "ensembles" : "runs";
+    return nf_fail(error,
+                   "%s=%llu for %zu series needs %.0f MiB, and memory holds %.0f MiB; try %s=%.0f",
+                   key, (unsigned long long)runs, study->trial_count, ceil((needed + widest) / MIB),
+                   floor(NF_MAX(left, 0) / MIB), key,
+                   NF_MAX(floor(0.9 * (double)runs * left / (needed + widest)), 1));
+}
+
+bool nf_size_study(struct nf_study *study, struct nf_error *error)
+{
+    const struct nf_plan *plan = study->plan;
+    uint64_t runs = nf_plan_count(plan, "runs"), rounds = nf_plan_count(plan, "rounds");
+    bool gaps = nf_plan_is(plan, "mode", "gaps");
+    if (nf_plan_is(plan, "mode", "investigate"))
+        rounds = given_or(plan, "rounds", INVESTIGATE_ROUNDS);
+    else if (nf_plan_is(plan, "mode", "paoloni"))
+        runs = nf_plan_count(plan, "ensembles");
+    else if (gaps)
+        runs = given_or(plan, "runs", MOST_GAPS);
+    if (!nf_plan_given(plan, "runs") && !nf_plan_is(plan, "mode", "paoloni"))
+        runs = NF_MAX(runs, rounds);
+    study->rounds = (uint32_t)NF_MIN(rounds, runs);
+
+    for (size_t i = 0; i < study->trial_count; i++) {
+        struct nf_trial *trial = study->trials[i];
+        trial->runs = runs;
+        trial->warmup = nf_plan_count(plan, "warmup");
+        trial->extent = gaps ? (uint64_t)(budget_ticks(plan) / study->rounds)
+                             : given_or(plan, "runs", ENSEMBLE_SAMPLES);
+        trial->timeout_ms = given_or(plan, "timeout", 1000 * LEAST_TIMEOUT_MS) / 1000;
+        study->log_reserve += BYTES_PER_SERIES + BYTES_PER_COLUMN * trial->series.column_count;
+    }
+    study->log_reserve += BYTES_PER_SERIES;
+    return !nf_plan_given(plan, "runs") || check_memory(study, error);
+}
+
+/* The least of them, since any may have been disturbed. */
+static double least_spacing(const struct nf_job *pilot)
+{
+    uint64_t least = pilot->ticks;
+    const uint64_t *start = pilot->words + NF_ROW_START;
+    for (size_t i = 1; i < pilot->round.count; i++, start += pilot->trial->width)
+        least = NF_MIN(least, start[pilot->trial->width] - *start);
+    return (double)least;
+}
+
+static void fit_budget(const struct nf_study *study, struct nf_trial *trial)
+{
+    double per_round = budget_ticks(study->plan) * slowdown(trial) / study->rounds;
+    if (!nf_plan_given(study->plan, "warmup") &&
+        4 * (double)trial->warmup * trial->row_ticks > per_round)
+        trial->warmup = 1;
+    /* A slow setup may take the series past its budget, rather than leave it no samples. */
+    double spare = NF_MAX(per_round - trial->round_ticks, per_round / 2);
+    double fitting =
+        NF_MAX(floor(spare / trial->row_ticks) - (double)trial->warmup, 1) * study->rounds;
+    if (fitting >= (double)trial->runs)
+        return;
+    trial->runs = (uint64_t)fitting;
+    nf_fact_set(&trial->series.facts, "note",
+                "runs was lowered to %.0f to fit budget=%s; give runs "
+                "or budget to change that",
+                fitting, nf_plan_value(study->plan, "budget"));
+    nf_print_folded(nf_log_text, "", "%s: %s", trial->series.name,
+                    nf_fact(&trial->series.facts, "note"));
+}
+
+static double ticks_per_round(const struct nf_study *study, const struct nf_trial *trial)
+{
+    return trial->round_ticks +
+           trial->row_ticks * ((double)trial->runs / study->rounds + (double)trial->warmup);
+}
+
+void nf_fit_to_pilot(const struct nf_study *study, struct nf_trial *trial,
+                     const struct nf_job *pilot)
+{
+    if (trial->task == &nf_gaps_task) {
+        trial->round_ticks = (double)trial->extent;
+    } else if (trial->task == &nf_workload_task) {
+        trial->row_ticks = NF_MAX(least_spacing(pilot), 1);
+        trial->round_ticks =
+            NF_MAX((double)pilot->ticks - (NF_PILOT_ROWS + 1) * trial->row_ticks, 0);
+        if (!nf_plan_given(study->plan, "runs"))
+            fit_budget(study, trial);
+    } else {
+        trial->row_ticks = least_spacing(pilot) / (double)pilot->extent * (double)trial->extent;
+        trial->warmup = 0;
+    }
+    double ample_ms = 10 * 1000 * ticks_per_round(study, trial) / (double)meter_tsc_hz();
+    if (!nf_plan_given(study->plan, "timeout"))
+        trial->timeout_ms = NF_MAX(trial->timeout_ms, (uint64_t)NF_MIN(ample_ms, 1e10));
+}
+
+static bool allocate_samples(const struct nf_study *study, struct nf_trial *trial)
+{
+    struct nf_series *series = &trial->series;
+    double *next = platform_alloc(stored_bytes(study, trial));
+    if (!next)
+        return false;
+    series->start = next;
+    next += trial->runs;
+    for (size_t i = 0; i < series->column_count; i++) {
+        if (trial->columns[i].state != NF_COLUMN_UNAVAILABLE) {
+            trial->columns[i].values = next;
+            next += trial->runs;
+        }
+    }
+    trial->empties = next;
+    series->rounds = (struct nf_round *)(next + study->rounds * (trial->width - NF_ROW_VALUES));
+    series->flags = (uint8_t *)(series->rounds + study->rounds);
+    return true;
+}
+
+bool nf_make_room(struct nf_study *study, struct nf_error *error)
+{
+    double ticks = 0, log_bytes = (double)study->log_reserve;
+    size_t words = 1, measured = 0;
+    if (!check_memory(study, error))
+        return false;
+    for (size_t i = 0; i < study->trial_count; i++) {
+        struct nf_trial *trial = study->trials[i];
+        if (trial->series.status != NF_OK)
+            continue;
+        if (!allocate_samples(study, trial))
+            return nf_fail(error, "memory cannot hold runs=%llu; lower it",
+                           (unsigned long long)trial->runs);
+        measured++;
+        words = NF_MAX(words, round_words(study, trial));
+        ticks += study->rounds * ticks_per_round(study, trial) / slowdown(trial);
+        log_bytes += BYTES_PER_ROUND * study->rounds +
+                     BYTES_PER_VALUE * (double)(trial->runs * (trial->width - 1));
+    }
+    study->job->words = platform_alloc_shared(words * sizeof(uint64_t));
+    if (!study->job->words)
+        return nf_fail(error,
+                       "memory cannot hold one round's samples; lower runs, or raise rounds");
+
+    nf_print(nf_log_text, "Measuring %zu series in %u rounds; expected time %.1f s.\n", measured,
+             study->rounds, ticks / (double)meter_tsc_hz());
+    if (log_bytes > (double)platform_log_room())
+        nf_print_folded(
+            nf_log_text, "",
+            "This plan may need %.0f KiB, and the results file has room for %.0f "
+            "KiB. Samples that do not fit will not be saved, but the summaries will. Lower runs, "
+            "or write an image with a larger results file.",
+            log_bytes / 1024, (double)platform_log_room() / 1024);
+    return true;
+}

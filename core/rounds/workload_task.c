@@ -1,0 +1,81 @@
+/* The sampling loop. */
+#include "core/rounds/job.h"
+
+#include <string.h>
+
+#define EMPTY_SAMPLES 9
+
+static void measure_empty(struct nf_job *job)
+{
+    uint64_t rows[1 + EMPTY_SAMPLES][NF_MAX_WIDTH];
+    size_t count = NF_MIN(job->round.count | 1, EMPTY_SAMPLES);
+    for (size_t i = 0; i <= count; i++)
+        nf_take_sample(job, job->table->empty, NULL, rows[i]);
+    /* The first row warms up. The median is the lowest value that most of the others do not pass.
+     */
+    for (size_t word = NF_ROW_VALUES; word < job->trial->width; word++) {
+        uint64_t median = UINT64_MAX;
+        for (size_t i = 1; i <= count; i++) {
+            size_t not_above = 0;
+            for (size_t j = 1; j <= count; j++)
+                not_above += rows[j][word] <= rows[i][word];
+            if (not_above > count / 2)
+                median = NF_MIN(median, rows[i][word]);
+        }
+        job->empty[word - NF_ROW_VALUES] = (double)median;
+    }
+}
+
+/* The place in a row of a count of instructions, or 0. */
+static size_t instructions_word(const struct nf_trial *trial)
+{
+    for (size_t i = 0, word = NF_ROW_VALUES; i < trial->series.column_count; i++) {
+        const struct nf_column *column = &trial->columns[i];
+        if (column->state == NF_COLUMN_OK && strcmp(column->unit, "instructions") == 0)
+            return word;
+        word += column->state != NF_COLUMN_UNAVAILABLE;
+    }
+    return 0;
+}
+
+static bool work_differs(const struct nf_trial *trial, const uint64_t *first, const uint64_t *last)
+{
+    size_t word = instructions_word(trial);
+    if (word) {
+        /* Counters miss or add a few instructions. */
+        uint64_t least = NF_MIN(first[word], last[word]), most = NF_MAX(first[word], last[word]);
+        return most - least > 16 + least / 100;
+    }
+    /* With only a clock, the gap must be more than cold caches and predictors can explain. */
+    return !(first[NF_ROW_FLAGS] & NF_FLAGS_DISTURBED) &&
+           first[NF_ROW_VALUES] > 30 * last[NF_ROW_VALUES] + meter_tsc_hz() / 50000;
+}
+
+static void sample_workload(struct nf_job *job)
+{
+    const struct nf_workload *workload = job->table->workloads[job->trial->workload];
+    size_t width = job->trial->width, calls = job->warmup + job->round.count;
+    uint64_t first[NF_MAX_WIDTH], *row = job->words, usual = 0, checksum = 0;
+    measure_empty(job);
+    void *state = workload->setup ? workload->setup() : NULL;
+    meter_mark();
+
+    /* Warm-up goes through the same loop, so that it trains the same branches. */
+    for (size_t call = 0; call < calls; call++) {
+        row += call > job->warmup ? width : 0;
+        if (workload->reset)
+            workload->reset(state);
+        checksum = nf_take_sample(job, workload->run, state, row);
+        if (call == 0) {
+            job->round.checksum = checksum;
+            memcpy(first, row, width * sizeof *row);
+        }
+        usual = call <= job->warmup ? checksum : usual;
+        if (checksum != usual)
+            row[NF_ROW_FLAGS] |= NF_FLAG_WORK;
+    }
+    job->round.first_call_differs =
+        calls > 1 && (checksum != job->round.checksum || work_differs(job->trial, first, row));
+}
+
+const struct nf_task nf_workload_task = {.sample = sample_workload};

@@ -1,0 +1,103 @@
+/* The results of mode=paoloni and mode=gaps. */
+#include "core/paoloni.h"
+#include "core/summary.h"
+#include "core/view/parts.h"
+
+#include <string.h>
+
+#define LISTED_GAPS 12
+
+static void print_resolution(nf_writer *write, const struct nf_series *series)
+{
+    const struct nf_column *minima = nf_find_column(series, "min");
+    size_t count = series->sample_count, changes = 0;
+    for (size_t i = 1; i < count; i++)
+        changes += minima->values[i] != minima->values[i - 1];
+    char each[48] = "never moves";
+    if (changes > 0)
+        nf_format(each, sizeof each, "moves every %.1f", (double)(count - 1) / (double)changes);
+    nf_print_folded(write, "", "%s: the minimum goes from %s to %s %s over %zu stores, and %s",
+                    series->name, nf_number(minima->values[0]).text,
+                    nf_number(minima->values[count - 1]).text, minima->unit, count - 1, each);
+}
+
+bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief)
+{
+    if (!nf_fact_is(&run->facts, "mode", "paoloni"))
+        return false;
+    const char *format = "%-16.16s %6s %8s %8s %8s %8s %8s %5s %4s\n";
+    nf_print(write, format, "", "", "spurious", "total", "max", "var. of", "var. of", "out-", "");
+    nf_print(write, format, "", "min", "minima", "variance", "dev.", "var.", "minima", "liers",
+             "SMIs");
+    for (size_t i = 0; i < run->series_count; i++) {
+        const struct nf_series *series = &run->series[i];
+        const char *slash = strchr(series->name, '/');
+        bool is_ramp = nf_fact_is(&series->facts, "workload", "resolution");
+        struct nf_paoloni f;
+        char name[NF_NAME_SIZE];
+        nf_format(name, sizeof name, "%s%s", is_ramp ? "stores " : "empty ",
+                  nf_fact(&series->facts, "fence"));
+        if (!nf_paoloni_figures(series, &f))
+            continue;
+        if (slash && (strchr(slash + 1, '/') || strncmp(slash, "/fence=", 7) != 0))
+            nf_print_folded(write, "", "%s", series->name);
+        nf_print(write, format, name, nf_cell(f.minimum).text, nf_cell(f.spurious_minima).text,
+                 nf_cell(f.total_variance).text, nf_cell(f.max_deviation).text,
+                 nf_cell(f.variance_of_variances).text, nf_cell(f.variance_of_minima).text,
+                 nf_cell(f.outliers).text, nf_cell(f.smis).text);
+    }
+    for (size_t i = 0; !brief && i < run->series_count; i++) {
+        const struct nf_series *series = &run->series[i];
+        struct nf_paoloni figures;
+        if (series->status != NF_OK)
+            nf_print_folded(write, "", "%s: %s: %s", series->name, nf_status_names[series->status],
+                            nf_fact(&series->facts, "why"));
+        else if (nf_fact_is(&series->facts, "workload", "resolution") &&
+                 nf_paoloni_figures(series, &figures))
+            print_resolution(write, series);
+    }
+    return true;
+}
+
+static void list_longest_gaps(nf_writer *write, const struct nf_series *series, const double *ticks,
+                              double ticks_per_us)
+{
+    const struct nf_column *smis = nf_find_column(series, "smis");
+    size_t count = series->sample_count, listed = 0;
+    double least = count <= LISTED_GAPS
+                       ? 0
+                       : nf_quantile(ticks, count, 1 - (LISTED_GAPS - 0.5) / (double)count);
+    nf_print(write, "\n%s\n%14s %12s %6s  flags\n",
+             count <= LISTED_GAPS ? "Every gap:" : "The longest gaps; `export --csv` gives all:",
+             "at (s)", "length (us)", "SMIs");
+    for (size_t i = 0; i < count && listed < LISTED_GAPS; i++) {
+        if (ticks[i] < least)
+            continue;
+        char flags[48];
+        nf_format_flags(flags, sizeof flags, series->flags[i]);
+        nf_print(write, "%14.6f %12.1f %6s%s%s\n", series->start[i] / ticks_per_us / 1e6,
+                 ticks[i] / ticks_per_us,
+                 nf_cell(smis && smis->values ? smis->values[i] : NAN).text, flags[0] ? "  " : "",
+                 flags);
+        listed++;
+    }
+}
+
+void nf_view_gaps(nf_writer *write, const struct nf_run *run, const struct nf_series *series)
+{
+    const struct nf_column *gaps = nf_find_column(series, "tsc");
+    double ticks_per_us = (double)nf_fact_u64(&run->facts, "tsc-hz") / 1e6, lost = 0;
+    double spun = (double)nf_fact_u64(&series->facts, "spun-ticks");
+    for (size_t i = 0; gaps && gaps->values && i < series->sample_count; i++)
+        lost += gaps->values[i];
+    if (spun > 0 && ticks_per_us > 0)
+        nf_print_folded(
+            write, "gaps       ", "%zu over %.1f us in %.3g s, which lost %s of the time",
+            series->sample_count, (double)nf_fact_u64(&series->facts, "gap-ticks") / ticks_per_us,
+            spun / ticks_per_us / 1e6, nf_percent(lost / spun).text);
+    if (!gaps || !gaps->values || !series->start || !series->flags || ticks_per_us <= 0)
+        return;
+    list_longest_gaps(write, series, gaps->values, ticks_per_us);
+    nf_print(write, "\nThe length of the gaps, in ticks:\n");
+    nf_view_histogram(write, gaps, series->sample_count);
+}

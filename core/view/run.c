@@ -1,0 +1,155 @@
+/* A whole run: the machine, the controls, and the closing screen. */
+#include "core/view/parts.h"
+
+#include <string.h>
+
+#define CLOSING_ROWS 12
+
+static const char *const places[] = {
+    [NF_BARE_METAL] = "on bare metal",
+    [NF_VIRTUAL_MACHINE] = "in a virtual machine",
+    [NF_EMULATOR] = "in an emulator: these are not hardware figures",
+    [NF_LINUX] = "on Linux",
+    [NF_IMPORTED] = "",
+};
+
+static void print_title(nf_writer *write, const struct nf_run *run)
+{
+    if (run->platform == NF_IMPORTED)
+        nf_print(write, "imported results\n");
+    else
+        nf_print_folded(write, "", "noisefloor %s %s", nf_fact(&run->facts, "version"),
+                        places[run->platform]);
+}
+
+static void print_keyed(nf_writer *write, const char *key, const char *text)
+{
+    char lead[48];
+    nf_format(lead, sizeof lead, "  %-11.36s ", key);
+    nf_print_folded(write, lead, "%s", text);
+}
+
+void nf_view_machine(nf_writer *write, const struct nf_run *run)
+{
+    static const char *const unshown[] = {"version", "plan-hash", "mode", "platform"};
+    print_title(write, run);
+    for (const char *key = NULL; (key = nf_fact_next(&run->facts, key));) {
+        bool shown = nf_fact(&run->facts, key)[0];
+        for (size_t i = 0; i < ARRAY_LEN(unshown); i++)
+            shown &= strcmp(key, unshown[i]) != 0;
+        if (shown)
+            print_keyed(write, key, nf_fact(&run->facts, key));
+    }
+    if (run->plan && run->plan[0])
+        print_keyed(write, "plan", run->plan);
+}
+
+/* Empty if the series says nothing of this control. */
+static void describe_control(const struct nf_series *series, const char *key, char *out,
+                             size_t size)
+{
+    static const char *const stages[] = {"found", "got"};
+    const char *asked = nf_fact(&series->facts, key);
+    size_t bare = nf_format(out, size, "%s%s", asked[0] ? "asked " : "", asked);
+    for (size_t i = 0; i < ARRAY_LEN(stages); i++) {
+        char fact[80];
+        nf_format(fact, sizeof fact, "%s-%s", stages[i], key);
+        if (nf_fact(&series->facts, fact)[0])
+            nf_append(out, size, "%s%s %s", out[0] ? "; " : "", stages[i],
+                      nf_fact(&series->facts, fact));
+    }
+    if (strlen(out) == bare)
+        out[0] = '\0';
+}
+
+static bool said_before(const struct nf_run *run, size_t index, const char *key, const char *text)
+{
+    char earlier[1024];
+    for (size_t i = 0; i < index; i++) {
+        describe_control(&run->series[i], key, earlier, sizeof earlier);
+        if (strcmp(earlier, text) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Each distinct line once, however many series share it. */
+static void print_controls(nf_writer *write, const struct nf_run *run)
+{
+    bool titled = false;
+    for (size_t i = 0; i < run->series_count; i++) {
+        const struct nf_facts *facts = &run->series[i].facts;
+        for (const char *fact = NULL; (fact = nf_fact_next(facts, fact));) {
+            bool got = strncmp(fact, "got-", 4) == 0;
+            if (!got && strncmp(fact, "found-", 6) != 0)
+                continue;
+            const char *key = strchr(fact, '-') + 1;
+            char text[1024], found[80];
+            nf_format(found, sizeof found, "found-%s", key);
+            describe_control(&run->series[i], key, text, sizeof text);
+            if ((got && nf_fact(facts, found)[0]) || !text[0] || said_before(run, i, key, text))
+                continue;
+            if (!titled)
+                nf_print(write, "\ncontrols\n");
+            titled = true;
+            print_keyed(write, key, text);
+        }
+    }
+}
+
+static void print_verdict(nf_writer *write, const struct nf_run *run, size_t most)
+{
+    char verdict[1024];
+    nf_verdict(run, verdict, NF_MIN(most, sizeof verdict));
+    nf_print(write, "\n");
+    nf_print_folded(write, "", "%s", verdict);
+}
+
+void nf_view_results(nf_writer *write, const struct nf_run *run)
+{
+    print_controls(write, run);
+    if (nf_fact_is(&run->facts, "mode", "paoloni"))
+        nf_print(write, "\n");
+    if (!nf_view_paoloni(write, run, false))
+        for (size_t i = 0; i < run->series_count; i++)
+            nf_view_series(write, run, &run->series[i]);
+    if (run->platform != NF_IMPORTED)
+        print_verdict(write, run, SIZE_MAX);
+}
+
+static void print_closing_row(nf_writer *write, const struct nf_series *series)
+{
+    const struct nf_column *column = nf_main_column(series);
+    size_t length = strlen(series->name);
+    /* The end of a long name is what tells the series of a sweep apart. */
+    const char *name = series->name + (length > 26 ? length - 26 : 0);
+    if (series->status != NF_OK || !column) {
+        nf_print(write, "%-26s %s: %.40s\n", name, nf_status_names[series->status],
+                 nf_fact(&series->facts, "why"));
+        return;
+    }
+    const struct nf_summary *summary = &column->summary;
+    nf_print(write, "%-26s %-8.8s %8s %8s %8s %7.7s %7.7s\n", name,
+             strcmp(column->unit, "instructions") == 0 ? "instr." : column->unit,
+             nf_cell(summary->median).text, nf_cell(summary->p99).text, nf_cell(summary->max).text,
+             nf_percent(summary->floor).text, nf_percent(summary->between).text);
+}
+
+void nf_view_closing(nf_writer *write, const struct nf_run *run)
+{
+    const struct nf_facts *facts = &run->facts;
+    print_title(write, run);
+    nf_print(write, "%.48s  %.20s\n", nf_fact(facts, "cpu"), nf_fact(facts, "date"));
+    nf_print(write, "code %.16s  seed %.10s  %.36s\n", nf_fact(facts, "code-hash"),
+             nf_fact(facts, "seed"), nf_fact(facts, "label"));
+    if (run->series_count > CLOSING_ROWS - 1 || !nf_view_paoloni(write, run, true)) {
+        nf_print(write, "%-26s %-8s %8s %8s %8s %7s %7s\n", "", "unit", "median", "p99", "max",
+                 "floor", "between");
+        size_t rows = run->series_count > CLOSING_ROWS ? CLOSING_ROWS - 1 : run->series_count;
+        for (size_t i = 0; i < rows; i++)
+            print_closing_row(write, &run->series[i]);
+        if (rows < run->series_count)
+            nf_print(write, "and %zu more series in the log\n", run->series_count - rows);
+    }
+    print_verdict(write, run, 4 * (NF_COLUMNS - 10));
+}

@@ -1,0 +1,259 @@
+/* One series: how it went, its tables, and its histogram. */
+#include "core/view/parts.h"
+
+#include <string.h>
+
+#define NAME_WIDTH 17
+
+static void print_size(nf_writer *write, const struct nf_series *series)
+{
+    uint32_t layouts = 0;
+    for (size_t i = 0; i < series->round_count; i++) {
+        size_t earlier = 0;
+        while (series->rounds[i].layout.code &&
+               series->rounds[earlier].layout.index != series->rounds[i].layout.index)
+            earlier++;
+        layouts += series->rounds[i].layout.code && earlier == i;
+    }
+    char text[256];
+    const struct nf_facts *facts = &series->facts;
+    nf_format(text, sizeof text, "%zu", series->sample_count);
+    if (nf_fact_u64(facts, "batch") > 1)
+        nf_append(text, sizeof text, " of %s calls each", nf_fact(facts, "batch"));
+    if (series->round_count > 1)
+        nf_append(text, sizeof text, " in %zu rounds", series->round_count);
+    if (layouts > 0)
+        nf_append(text, sizeof text, ", %u layout%s", layouts, layouts > 1 ? "s" : "");
+    if (nf_fact(facts, "cpu")[0])
+        nf_append(text, sizeof text, ", on CPU %s", nf_fact(facts, "cpu"));
+    if (nf_fact(facts, "core-type")[0])
+        nf_append(text, sizeof text, " (%s)", nf_fact(facts, "core-type"));
+    if (nf_fact(facts, "checksum")[0])
+        nf_append(text, sizeof text, "; checksum %s", nf_fact(facts, "checksum"));
+    nf_print_folded(write, "samples    ", "%s", text);
+}
+
+static void print_clock(nf_writer *write, const struct nf_series *series)
+{
+    struct nf_clock clock = nf_series_clock(series);
+    uint32_t slowest = UINT32_MAX, fastest = 0, hottest = 0;
+    const char *throttle = "";
+    for (size_t i = 0; i < series->round_count; i++) {
+        const struct nf_evidence *evidence = &series->rounds[i].evidence;
+        slowest = evidence->khz ? NF_MIN(slowest, evidence->khz) : slowest;
+        fastest = NF_MAX(fastest, evidence->khz);
+        hottest = NF_MAX(hottest, evidence->celsius);
+        throttle = evidence->throttle[0] ? evidence->throttle : throttle;
+    }
+    if (isnan(clock.asked_mhz) && isnan(clock.measured_mhz))
+        return;
+    char text[256] = "";
+    if (!isnan(clock.asked_mhz))
+        nf_append(text, sizeof text, "asked %.0f MHz, ", clock.asked_mhz);
+    if (fastest == 0)
+        nf_append(text, sizeof text, "could not be measured");
+    else if (fastest - slowest > fastest / 100)
+        nf_append(text, sizeof text, "got %.0f to %.0f MHz", slowest / 1000.0, fastest / 1000.0);
+    else
+        nf_append(text, sizeof text, "got %.1f MHz", clock.measured_mhz);
+    nf_append(text, sizeof text, ": %s", clock.pinned ? "pinned" : "not pinned");
+    if (throttle[0])
+        nf_append(text, sizeof text, "; throttled (%s)", throttle);
+    if (hottest)
+        nf_append(text, sizeof text, "; up to %u C", hottest);
+    nf_print_folded(write, "clock      ", "%s", text);
+}
+
+static void print_disturbed(nf_writer *write, const struct nf_series *series)
+{
+    const char *witness = nf_fact(&series->facts, "witness");
+    size_t disturbed = nf_count_flagged(series, NF_FLAGS_DISTURBED);
+    bool exact = witness[0] && !strstr(witness, "partial");
+    if (disturbed == 0) {
+        if (exact)
+            nf_print_folded(write, "disturbed  ", "none (watching for %s)", witness);
+        else if (nf_fact(&series->facts, "workload")[0])
+            nf_print_folded(write, "disturbed  ",
+                            "unknown: none was seen, but not every kind can be");
+        return;
+    }
+    char kinds[128] = "";
+    for (unsigned bit = 0; NF_FLAGS_DISTURBED >> bit; bit++) {
+        size_t count = nf_count_flagged(series, 1u << bit);
+        if (count > 0)
+            nf_append(kinds, sizeof kinds, "%s%zu %s", kinds[0] ? ", " : "", count,
+                      nf_flag_names[bit]);
+    }
+    nf_print_folded(write, "disturbed  ", "%s%zu (%s), flagged and kept: %s",
+                    exact ? "" : "at least ", disturbed,
+                    nf_percent((double)disturbed / (double)series->sample_count).text, kinds);
+}
+
+static void print_advice(nf_writer *write, const struct nf_series *series)
+{
+    size_t odd_starts = 0, other_results = 0, other_work = nf_count_flagged(series, NF_FLAG_WORK);
+    for (size_t i = 0; i < series->round_count; i++) {
+        odd_starts += series->rounds[i].first_call_differs;
+        other_results += series->rounds[i].checksum != series->rounds[0].checksum &&
+                         series->rounds[i].layout.code && series->rounds[0].layout.code;
+    }
+    if (other_work > 0)
+        nf_print_folded(
+            write, "note       ",
+            "the work differs: %zu samples returned another checksum than "
+            "their round's first; if each should do the same, restore the input in .reset",
+            other_work);
+    else if (2 * odd_starts > series->round_count)
+        nf_print_folded(
+            write, "note       ",
+            "each round's first call does different work from the later ones, "
+            "which are what is timed; if it works in place, restore the input in .reset");
+    if (other_results > 0)
+        nf_print_folded(write, "note       ",
+                        "the checksum differs between rounds: it may depend on an address");
+    uint64_t batch;
+    if (nf_too_short(series, &batch))
+        nf_print_folded(write, "note       ",
+                        "too short: within ten timer steps of an empty window; use batch=%llu",
+                        (unsigned long long)batch);
+}
+
+/* Columns with the same note share one line. */
+static void print_column_notes(nf_writer *write, const struct nf_series *series)
+{
+    static const char *const leads[] = {"note       ", "stand-in   ", "suspect    ",
+                                        "unavailable "};
+    char names[512] = "";
+    for (size_t i = 0; i < series->column_count; i++) {
+        const struct nf_column *column = &series->columns[i], *next = column + 1;
+        if (!column->note[0])
+            continue;
+        nf_append(names, sizeof names, "%s%s", names[0] ? ", " : "", column->name);
+        if (i + 1 < series->column_count && next->state == column->state &&
+            strcmp(next->note, column->note) == 0)
+            continue;
+        nf_print_folded(write, leads[column->state], "%s: %s", names, column->note);
+        names[0] = '\0';
+    }
+}
+
+/* A name too long for its cell gets a line of its own. */
+static const char *row_name(nf_writer *write, const struct nf_column *column)
+{
+    if (strlen(column->name) <= NAME_WIDTH)
+        return column->name;
+    nf_print(write, "%s\n", column->name);
+    return "";
+}
+
+static void print_summaries(nf_writer *write, const struct nf_series *series)
+{
+    nf_print(write, "\n%-*s %8s %8s %8s %8s %8s %7s %7s\n", NAME_WIDTH, "", "min", "median", "p99",
+             "p99.9", "max", "floor", "between");
+    for (size_t i = 0; i < series->column_count; i++) {
+        const struct nf_column *column = &series->columns[i];
+        const struct nf_summary *summary = &column->summary;
+        if (column->state != NF_COLUMN_UNAVAILABLE)
+            nf_print(write, "%-*s %8s %8s %8s %8s %8s %7.7s %7.7s\n", NAME_WIDTH,
+                     row_name(write, column), nf_cell(summary->min).text,
+                     nf_cell(summary->median).text, nf_cell(summary->p99).text,
+                     nf_cell(summary->p999).text, nf_cell(summary->max).text,
+                     nf_percent(summary->floor).text, nf_percent(summary->between).text);
+    }
+}
+
+static size_t sample_nearest(const struct nf_series *series, const double *values, double wanted)
+{
+    size_t nearest = 0;
+    double least = INFINITY;
+    for (size_t i = 0; i < series->sample_count && least > 0; i++) {
+        if (fabs(values[i] - wanted) < least) {
+            least = fabs(values[i] - wanted);
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+static void print_picked_samples(nf_writer *write, const struct nf_series *series,
+                                 const struct nf_column *by)
+{
+    size_t best = sample_nearest(series, by->values, by->summary.min);
+    size_t middle = sample_nearest(series, by->values, by->summary.median);
+    size_t worst = sample_nearest(series, by->values, by->summary.max);
+    double operations = (double)nf_fact_u64(&series->facts, "operations");
+    double batch = (double)NF_MAX(nf_fact_u64(&series->facts, "batch"), 1);
+    bool has_net = !isnan(by->empty);
+    const char *each = !has_net ? "" : operations > 0 ? "   net/op" : batch > 1 ? " net/call" : "";
+    nf_print(write, "\n%-*s %8s %8s %8s%s%s\n", NAME_WIDTH, "one sample", "best", "median", "worst",
+             has_net ? "    empty      net" : "", each);
+    for (size_t i = 0; i < series->column_count; i++) {
+        const struct nf_column *column = &series->columns[i];
+        if (!column->values)
+            continue;
+        char line[128];
+        double net = column->summary.median - column->empty;
+        nf_format(line, sizeof line, "%-*s %8s %8s %8s", NAME_WIDTH, row_name(write, column),
+                  nf_cell(column->values[best]).text, nf_cell(column->values[middle]).text,
+                  nf_cell(column->values[worst]).text);
+        if (has_net)
+            nf_append(line, sizeof line, " %8s %8s", nf_cell(column->empty).text,
+                      nf_cell(net).text);
+        if (each[0])
+            nf_append(line, sizeof line, " %8.2f", net / batch / NF_MAX(operations, 1));
+        nf_print(write, "%s\n", line);
+    }
+}
+
+static void print_figures(nf_writer *write, const struct nf_run *run,
+                          const struct nf_series *series)
+{
+    const struct nf_column *column = nf_main_column(series);
+    if (!column || (column->summary.count == 0 && isnan(column->summary.median)))
+        return;
+    print_summaries(write, series);
+    if (!column->values)
+        return;
+    if (series->column_count > 1 || !isnan(column->empty))
+        print_picked_samples(write, series, column);
+    bool own_unit = column->unit[0] && strcmp(column->unit, column->name) != 0;
+    nf_print(write, "\n");
+    nf_print_folded(write, "", "%s: %s%s%s%s", series->name, column->name, own_unit ? ", in " : "",
+                    own_unit ? column->unit : "",
+                    run->platform == NF_EMULATOR ? " (emulated)" : "");
+    nf_view_histogram(write, column, series->sample_count);
+}
+
+void nf_view_series(nf_writer *write, const struct nf_run *run, const struct nf_series *series)
+{
+    static const char rule[] =
+        "============================================================================";
+    nf_print(write, "\n");
+    if (strlen(series->name) + 4 < strlen(rule))
+        nf_print(write, "== %s %s\n", series->name, rule + strlen(series->name) + 1);
+    else
+        nf_print_folded(write, "== ", "%s", series->name);
+    if (series->status != NF_OK) {
+        char lead[16];
+        nf_format(lead, sizeof lead, "%-11s", nf_status_names[series->status]);
+        nf_print_folded(write, lead, "%s", nf_fact(&series->facts, "why"));
+    }
+    if (nf_fact(&series->facts, "note")[0])
+        nf_print_folded(write, "note       ", "%s", nf_fact(&series->facts, "note"));
+    if (series->status != NF_OK && series->sample_count == 0)
+        return;
+    if (nf_fact_is(&run->facts, "mode", "gaps")) {
+        print_clock(write, series);
+        print_column_notes(write, series);
+        nf_view_gaps(write, run, series);
+        return;
+    }
+    if (series->sample_count > 0) {
+        print_size(write, series);
+        print_clock(write, series);
+        print_disturbed(write, series);
+    }
+    print_advice(write, series);
+    print_column_notes(write, series);
+    print_figures(write, run, series);
+}
