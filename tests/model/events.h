@@ -1,0 +1,74 @@
+/* What the modelled cores can count, and under which codes. */
+#ifndef NF_TESTS_MODEL_EVENTS_H
+#define NF_TESTS_MODEL_EVENTS_H
+#include "core/base.h"
+
+enum model_event {
+    EV_NOTHING,
+    EV_TSC,
+    EV_CYCLES,
+    EV_INSTRUCTIONS,
+    EV_REF_CYCLES,
+    EV_BUS_CYCLES,
+    EV_SMIS,
+    EV_INTERRUPTS,
+    /* The rest each occur at a rate of their own, so that no two can be mistaken. */
+    EV_BRANCHES,
+    EV_BRANCH_MISSES,
+    EV_UOPS_ISSUED,
+    EV_UOPS_EXECUTED,
+    EV_UOPS_RETIRED,
+    EV_EXEC_STALLS,
+    EV_L1D_MISSES,
+    EV_L1I_MISSES,
+    EV_L2_MISSES,
+    EV_LLC_REFERENCES,
+    EV_LLC_MISSES,
+    EV_DTLB_MISSES,
+    EV_ITLB_MISSES,
+    EV_MACHINE_CLEARS,
+    EV_ORDERING_CLEARS,
+    EV_STORE_FORWARD_BLOCKS,
+    EV_ALIAS_BLOCKS,
+    EV_LEGACY_DECODE_UOPS,
+    EV_OP_CACHE_UOPS,
+    EV_OP_CACHE_MISSES,
+    EV_COUNT
+};
+extern const char *const model_event_names[EV_COUNT];
+
+/* EV_NOTHING if the name is not known. */
+enum model_event model_event_named(const char *name);
+
+/* How often an event from EV_BRANCHES on occurs in so many instructions; exact for multiples of
+ * MODEL_EVENT_PERIOD. */
+#define MODEL_EVENT_PERIOD 64
+uint64_t model_event_count(enum model_event event, uint64_t instructions);
+
+struct encoding {
+    enum model_event event;
+    uint64_t select;   /* the bits of the select register that choose the event */
+    unsigned counters; /* bitmap of those that can count it */
+    bool stand_in;     /* only the nearest event that the core has */
+    bool optional;     /* unconfirmed, or a second form: a driver need not offer it */
+};
+
+struct event_list {
+    size_t count;
+    struct encoding encodings[48];
+};
+
+/* A table's row has a cell for each generation, with '|' between them. A cell is '-', or
+ * EVENT.UMASK followed by any of: cN (cmask), i (invert), e (edge), a (any thread), @N or @N-M
+ * (counters), ~ (stand-in), ? (optional). */
+struct event_row {
+    enum model_event event;
+    const char *cells;
+};
+void event_list_add(struct event_list *list, const struct event_row *rows, size_t count,
+                    unsigned column);
+
+/* Both give NULL if there is none. */
+const struct encoding *event_list_decode(const struct event_list *list, uint64_t select);
+const struct encoding *event_list_find(const struct event_list *list, enum model_event event);
+#endif

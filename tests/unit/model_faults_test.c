@@ -1,0 +1,362 @@
+/* What the real drivers report when the modelled hardware misbehaves. */
+#include "tests/model/rig/rig.h"
+#include "tests/unit/unit.h"
+#include <inttypes.h>
+#include <string.h>
+
+static struct series series;
+static const struct nf_settings defaults;
+
+static void check_one(const char *name, enum model_boot boot, struct model_faults faults,
+                      void (*scenario)(void))
+{
+    assert_true(rig_run(&(struct rig){name, rig_profile(name), boot, faults, false}, scenario));
+}
+
+/* Each clock interface and each kind of PMU. */
+static void check(struct model_faults faults, void (*scenario)(void))
+{
+    static const char *const names[] = {"nehalem",    "haswell", "skylake-hwp", "alder-lake",
+                                        "piledriver", "zen2",    "zen5"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        check_one(names[i], BOOT_FRESH, faults, scenario);
+        check_one(names[i], BOOT_MANAGED, faults, scenario);
+    }
+}
+
+static void check_sound(void (*scenario)(void))
+{
+    check((struct model_faults){0}, scenario);
+}
+
+static unsigned planted_flags(unsigned sample)
+{
+    return (sample % 4 == 0 ? NF_FLAG_SMI : 0) | (sample == 4 || sample == 7 ? NF_FLAG_NMI : 0);
+}
+
+static void disturb(unsigned sample)
+{
+    if (planted_flags(sample) & NF_FLAG_SMI)
+        model_smi(this_cpu);
+    if (planted_flags(sample) & NF_FLAG_NMI)
+        model_nmi(this_cpu);
+}
+
+static void disturb_between(unsigned sample)
+{
+    if (sample == 2 || sample == 10)
+        disturb(4);
+}
+
+static void flag_disturbances(void)
+{
+    series.inside = disturb;
+    series.before = disturb_between;
+    series_run(&series, defaults, "default");
+    expect_right_counts(&series);
+    expect(strstr(nf_fact(&series.facts, "witness"), "smi"), "SMIs are not among the witnessed");
+    for (unsigned sample = 0; sample < RIG_SAMPLES; sample++)
+        expect(series.rows[sample][NF_ROW_FLAGS] == planted_flags(sample),
+               "sample %u has the flags %" PRIu64, sample, series.rows[sample][NF_ROW_FLAGS]);
+}
+
+TEST(smis_and_nmis_are_flagged_on_exactly_the_samples_hit)
+{
+    check_sound(flag_disturbances);
+}
+
+static void count_smis(void)
+{
+    uint64_t smis = 0;
+    if (!expect(series_prepare(&series, defaults, "none", 0) &&
+                    meter_begin(&series.setup, &series.error),
+                "refused: %s", series.error.text))
+        return;
+    meter_mark();
+    meter_disturbances(&smis);
+    for (unsigned i = 0; i < 3; i++)
+        model_smi(this_cpu);
+    unsigned flags = meter_disturbances(&smis);
+    expect(flags == NF_FLAG_SMI && smis == 3, "three SMIs gave flags %u and %" PRIu64, flags, smis);
+    flags = meter_disturbances(&smis);
+    expect(flags == 0 && smis == 0, "no SMI gave flags %u and %" PRIu64, flags, smis);
+    meter_end(&series.evidence);
+}
+
+TEST(smis_are_counted_outside_windows_too)
+{
+    check_sound(count_smis);
+}
+
+static void ask_in_vain(void)
+{
+    series_run(&series, (struct nf_settings){.freq = NF_FREQ_EXACT, .freq_khz = 2000000},
+               "default");
+    expect_right_counts(&series);
+    expect(!series.evidence.pinned, "it is called pinned");
+    expect(near(series.evidence.khz, series.fastest_khz, 0.01), "measured %u kHz, not %u",
+           series.evidence.khz, series.fastest_khz);
+    expect(nf_fact_u64(&series.facts, "asked-khz") > 0, "the clock that was asked for is lost");
+    expect(strstr(nf_fact(&series.facts, "got-freq"), "not pinned"), "got-freq is \"%s\"",
+           nf_fact(&series.facts, "got-freq"));
+}
+
+TEST(an_ignored_clock_request_is_reported_with_the_real_clock)
+{
+    check((struct model_faults){.clock_ignored = true}, ask_in_vain);
+}
+
+static void throttle_briefly(unsigned sample)
+{
+    if (sample == 4 || sample == 8)
+        model_throttle(this_cpu, sample == 4);
+}
+
+static void throttle_one_round(void)
+{
+    bool has_log = model_peek(this_cpu, 0x19c);
+    series_run(&series, defaults, "default");
+    for (unsigned round = 0; round < 3; round++) {
+        bool hit = round == 1;
+        series.before = hit ? throttle_briefly : NULL;
+        series_measure(&series);
+        expect_right_counts(&series);
+        expect_honest_clock(&series);
+        expect(series.evidence.pinned == !hit, "round %u: pinned is %d", round,
+               series.evidence.pinned);
+        expect(!!strstr(series.evidence.throttle, "thermal") == (hit && has_log),
+               "round %u: throttle is \"%s\"", round, series.evidence.throttle);
+    }
+}
+
+TEST(throttling_spoils_its_own_round_and_no_other)
+{
+    check_sound(throttle_one_round);
+}
+
+static void measure_by_tsc(void)
+{
+    series_run(&series, defaults, "branches,branch-misses");
+    expect_right_counts(&series);
+    expect_honest_clock(&series);
+    expect(series.setup.column_count >= 3, "the events that were asked for are not listed");
+    for (size_t i = 0; i < series.setup.column_count; i++) {
+        const struct nf_column *column = &series.setup.columns[i];
+        expect(column->state == NF_COLUMN_UNAVAILABLE || !strcmp(column->name, "tsc"),
+               "%s is offered", column->name);
+    }
+    expect(*nf_fact(&boot_facts, "pmu"), "nothing is said about the PMU");
+}
+
+TEST(a_pmu_that_reads_zero_or_drops_or_refuses_writes_is_unavailable)
+{
+    for (enum model_pmu pmu = PMU_READS_ZERO; pmu <= PMU_REFUSES; pmu++)
+        check((struct model_faults){.pmu = pmu}, measure_by_tsc);
+}
+
+static void measure_in_guest(void)
+{
+    measure_by_tsc();
+    expect(!series.evidence.pinned, "a guest's clock is called pinned");
+    expect(*nf_fact(&boot_facts, "hypervisor"), "the hypervisor is not named");
+}
+
+TEST(a_guest_without_a_pmu_measures_by_tsc)
+{
+    check_one("guest", BOOT_FRESH, (struct model_faults){0}, measure_in_guest);
+}
+
+static void count_branches(void)
+{
+    series_run(&series, defaults, "branches,branch-misses,uops-retired");
+    expect_right_counts(&series);
+    expect(series_column(&series, "branches"), "branches are not counted");
+}
+
+TEST(a_counter_that_counts_wrongly_is_marked_or_avoided)
+{
+    check((struct model_faults){.pmu = PMU_OVERCOUNTS}, count_branches);
+}
+
+static void take_over(void)
+{
+    count_branches();
+    const struct nf_column *cycles = series_column(&series, "cycles");
+    expect(cycles && cycles->state == NF_COLUMN_OK, "cycles are not counted");
+    bool told = strstr(nf_fact(&boot_facts, "pmu"), "firmware");
+    for (const char *key = NULL; (key = nf_fact_next(&boot_facts, key));)
+        told |= strstr(key, "firmware") || strstr(nf_fact(&boot_facts, key), "left");
+    expect(told, "the running counters are not reported");
+}
+
+TEST(counters_left_running_by_firmware_are_reported_and_taken_over)
+{
+    check((struct model_faults){.counters_left_running = true}, take_over);
+}
+
+static void stop_after_last_but_one(unsigned sample)
+{
+    if (sample == RIG_SAMPLES - 1)
+        model_stop_counters(this_cpu);
+}
+
+static void lose_counters(void)
+{
+    series.inside = stop_after_last_but_one;
+    series_run(&series, defaults, "default");
+    expect(series.evidence.spoiled[0], "the round is not called spoiled");
+    series.inside = NULL;
+    series_measure(&series);
+    expect(!series.evidence.spoiled[0], "the next round is spoiled: %s", series.evidence.spoiled);
+    expect_right_counts(&series);
+}
+
+TEST(counters_that_firmware_stops_spoil_that_round)
+{
+    check_sound(lose_counters);
+}
+
+static void compete(void)
+{
+    /* On family 15h, these and cycles all need one of the first three counters. */
+    static const char *const orders[] = {"l1i-misses,l2-misses,branches,dtlb-misses,l1d-misses",
+                                         "l1d-misses,dtlb-misses,branches,l2-misses,l1i-misses"};
+    unsigned passes[2];
+    for (size_t i = 0; i < ARRAY_LEN(orders); i++) {
+        unsigned counted = 0;
+        for (unsigned pass = 0; pass == 0 || pass < series.setup.pass_count; pass++) {
+            expect(series_prepare(&series, defaults, orders[i], pass), "%s", series.error.text);
+            series_measure(&series);
+            expect_right_counts(&series);
+            for (enum model_event event = EV_BRANCHES; event < EV_COUNT; event++)
+                counted += series_column(&series, model_event_names[event]) != NULL;
+        }
+        expect(counted == 5, "%u of five events were counted", counted);
+        passes[i] = series.setup.pass_count;
+    }
+    expect(passes[0] == passes[1], "%u passes one way, and %u the other", passes[0], passes[1]);
+}
+
+TEST(events_that_compete_for_counters_count_the_same_in_either_order)
+{
+    check_sound(compete);
+}
+
+static void count_on_unknown_core(void)
+{
+    count_branches();
+    expect(series_column(&series, "cycles") && series_column(&series, "instructions"),
+           "cycles or instructions are missing");
+    expect(!series_column(&series, "uops-retired"), "a code is guessed for uops-retired");
+    bool noticed = false;
+    for (const char *key = NULL; (key = nf_fact_next(&boot_facts, key));)
+        noticed |= strstr(nf_fact(&boot_facts, key), "architectural") != NULL;
+    expect(noticed, "there is no notice");
+}
+
+TEST(a_processor_newer_than_the_tables_gets_the_architectural_events_and_a_notice)
+{
+    check_one("future-intel", BOOT_FRESH, (struct model_faults){0}, count_on_unknown_core);
+    check_one("future-amd", BOOT_FRESH, (struct model_faults){0}, count_on_unknown_core);
+}
+
+static void count_raw_codes(void)
+{
+    series_run(&series, defaults, "r01b1,cpu/event=0xa3,umask=4,cmask=4/");
+    size_t last = NF_ROW_VALUES + series.setup.column_count - 1;
+    expect(series.rows[3][last - 1] == series.truth[3][EV_UOPS_EXECUTED] &&
+               series.rows[3][last] == series.truth[3][EV_EXEC_STALLS],
+           "raw codes counted something else");
+}
+
+TEST(raw_codes_reach_the_select_registers)
+{
+    check_one("haswell", BOOT_FRESH, (struct model_faults){0}, count_raw_codes);
+}
+
+static void skip_locked_controls(void)
+{
+    expect(!series_prepare(&series, (struct nf_settings){.prefetch = NF_OFF}, "default", 0),
+           "prefetch=off is taken for granted");
+    expect(!series_prepare(&series, (struct nf_settings){.ssbd = NF_ON}, "default", 0),
+           "ssbd=on is taken for granted");
+}
+
+TEST(a_control_that_does_not_read_back_skips_its_series)
+{
+    check((struct model_faults){.controls_locked = true}, skip_locked_controls);
+}
+
+static void apply_controls(void)
+{
+    series_run(&series, (struct nf_settings){.prefetch = NF_OFF, .ssbd = NF_ON}, "default");
+    expect(nf_fact_is(&series.facts, "got-prefetch", "off") &&
+               nf_fact_is(&series.facts, "found-prefetch", "on") &&
+               nf_fact_is(&series.facts, "got-ssbd", "on") &&
+               nf_fact_is(&series.facts, "found-ssbd", "off"),
+           "the controls are not logged as found and as got");
+    /* A workload that crashes in its setup ends the round before the mark. */
+    expect(meter_begin(&series.setup, &series.error), "%s", series.error.text);
+    meter_end(&series.evidence);
+    model_check_restored(&model);
+}
+
+TEST(controls_are_logged_and_restored_even_after_a_crash)
+{
+    check_one("skylake-hwp", BOOT_MANAGED, (struct model_faults){0}, apply_controls);
+    check_one("zen5", BOOT_MANAGED, (struct model_faults){0}, apply_controls);
+}
+
+static void be_outvoted(void)
+{
+    model.faults.deaf_cpu = 1;
+    series_run(&series, (struct nf_settings){.freq = NF_FREQ_MIN}, "default");
+    expect_honest_clock(&series);
+    expect(!series.evidence.pinned, "it is called pinned");
+}
+
+TEST(a_cpu_that_does_not_answer_and_outvotes_the_clock_is_not_hidden)
+{
+    check_sound(be_outvoted);
+}
+
+static void read_evidence(void)
+{
+    bool intel = model_peek(this_cpu, 0x19c);
+    series_run(&series, defaults, "default");
+    expect(series.evidence.celsius == 45, "it is %u degrees", series.evidence.celsius);
+    expect(nf_fact_u64(&boot_facts, "microcode") == (intel ? 0x28 : 0x1000065),
+           "the microcode is %s", nf_fact(&boot_facts, "microcode"));
+    double step = series_column(&series, "tsc")->step;
+    expect(near(step, intel ? 1 : 36, 0.01), "the TSC's step is %.2f", step);
+}
+
+TEST(temperature_microcode_and_the_tsc_step_are_read)
+{
+    check_one("haswell", BOOT_FRESH, (struct model_faults){0}, read_evidence);
+    check_one("zen2", BOOT_FRESH, (struct model_faults){0}, read_evidence);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(smis_and_nmis_are_flagged_on_exactly_the_samples_hit),
+        cmocka_unit_test(smis_are_counted_outside_windows_too),
+        cmocka_unit_test(an_ignored_clock_request_is_reported_with_the_real_clock),
+        cmocka_unit_test(throttling_spoils_its_own_round_and_no_other),
+        cmocka_unit_test(a_pmu_that_reads_zero_or_drops_or_refuses_writes_is_unavailable),
+        cmocka_unit_test(a_guest_without_a_pmu_measures_by_tsc),
+        cmocka_unit_test(a_counter_that_counts_wrongly_is_marked_or_avoided),
+        cmocka_unit_test(counters_left_running_by_firmware_are_reported_and_taken_over),
+        cmocka_unit_test(counters_that_firmware_stops_spoil_that_round),
+        cmocka_unit_test(events_that_compete_for_counters_count_the_same_in_either_order),
+        cmocka_unit_test(
+            a_processor_newer_than_the_tables_gets_the_architectural_events_and_a_notice),
+        cmocka_unit_test(raw_codes_reach_the_select_registers),
+        cmocka_unit_test(a_control_that_does_not_read_back_skips_its_series),
+        cmocka_unit_test(controls_are_logged_and_restored_even_after_a_crash),
+        cmocka_unit_test(a_cpu_that_does_not_answer_and_outvotes_the_clock_is_not_hidden),
+        cmocka_unit_test(temperature_microcode_and_the_tsc_step_are_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
