@@ -1,5 +1,6 @@
 /* Field names and offsets are those of Microsoft's FAT specification, and of UEFI chapter 5. */
 #include "core/fat.h"
+#include "core/text.h"
 #include <string.h>
 
 #define MBR_ENTRIES        446
@@ -116,18 +117,13 @@ static uint32_t next_cluster(const struct volume *volume, uint32_t cluster)
     return entry ? ((*entry << 8 | low) >> (cluster % 2 * 4)) & 0xfff : 0;
 }
 
-static unsigned lower(unsigned character)
-{
-    return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
-}
-
 static bool short_name_is(const uint8_t *entry, const char *name)
 {
     for (unsigned i = 0; i < 11; i++) {
         if (i == 8 && *name == '.')
             name++;
-        unsigned wanted = *name && *name != '.' ? *name++ : ' ';
-        if (lower(entry[i]) != lower(wanted))
+        char wanted = *name && *name != '.' ? *name++ : ' ';
+        if (nf_lower(entry[i]) != nf_lower(wanted))
             return false;
     }
     return *name == '\0';
@@ -150,7 +146,8 @@ static void match_long_piece(struct long_name *state, const uint8_t *entry, cons
     for (size_t i = 0; i < LONG_NAME_CHARS && state->matches; i++) {
         size_t index = (piece - 1) * LONG_NAME_CHARS + i;
         if (index <= length)
-            state->matches = lower(little(entry + at[i], 2)) == lower(name[index]);
+            state->matches =
+                entry[at[i] + 1] == 0 && nf_lower(entry[at[i]]) == nf_lower(name[index]);
     }
 }
 

@@ -1,4 +1,4 @@
-/* What the image and the command agree on: the stick's files, and the last line of a boot. */
+/* What the image and the command agree on: the stick's files, and the lines around a boot. */
 #ifndef NF_CORE_STICK_H
 #define NF_CORE_STICK_H
 #include "core/base.h"
@@ -11,6 +11,16 @@
 #define NF_LOG_FILE   "results.log"
 #define NF_LOG_MARKER "noisefloor results file, format 1."
 
+#define NF_BLANK_LINE 512 /* long lines are few, which keeps an editor quick */
+
+/* Blanks the bytes from..to of text that starts where a blank line would. */
+static inline void nf_fill_blank(char *text, size_t from, size_t to)
+{
+    __builtin_memset(text + from, ' ', to - from);
+    for (size_t end = align_up(from + 1, NF_BLANK_LINE); end <= to; end += NF_BLANK_LINE)
+        text[end - 1] = '\n';
+}
+
 /* The length of the text without the blank space at its end. */
 static inline size_t nf_unblank_size(const char *text, size_t size)
 {
@@ -19,7 +29,9 @@ static inline size_t nf_unblank_size(const char *text, size_t size)
     return size;
 }
 
-/* Every boot ends its output with a line that starts with one of these. */
+/* Every boot's output begins with a line that starts with the first of these, and ends with a line
+ * that starts with one of the others. */
+#define NF_FIRST_LINE     "noisefloor is starting."
 #define NF_LAST_LINE      "noisefloor has finished."
 #define NF_REBOOTING_LINE "noisefloor boots again"
 #define NF_PANIC_LINE     "noisefloor has stopped."

@@ -1,0 +1,39 @@
+#include "kernel/io/medium.h"
+#include "core/platform.h"
+
+#define ATTEMPTS 3 /* a USB stick may fail one command after a long pause */
+
+_Static_assert(NF_FAT_WINDOW <= DISK_MAX_TRANSFER, "core/fat reads a window at once");
+
+static struct boot_disk firmware;
+
+static enum disk_status transfer(bool write, uint64_t offset, size_t size, void *buffer)
+{
+    enum disk_status status = DISK_FAILED;
+    for (unsigned i = 0; i < ATTEMPTS && status == DISK_FAILED; i++)
+        status = firmware.transfer(write, offset / firmware.sector_size,
+                                   size / firmware.sector_size, buffer);
+    return status;
+}
+
+static bool read_medium(void *context, uint64_t offset, size_t size, void *buffer)
+{
+    (void)context;
+    return transfer(false, offset, size, buffer) == DISK_OK;
+}
+
+struct nf_fat_disk *medium_open(const struct boot_disk *boot)
+{
+    struct nf_fat_disk *disk = boot->sector_size ? platform_alloc(sizeof *disk) : NULL;
+    if (disk) {
+        firmware = *boot;
+        disk->sector_size = boot->sector_size;
+        disk->read = read_medium;
+    }
+    return disk;
+}
+
+enum disk_status medium_write(uint64_t offset, size_t size, void *buffer)
+{
+    return transfer(true, offset, size, buffer);
+}
