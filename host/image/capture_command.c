@@ -1,0 +1,110 @@
+/* noisefloor capture: records a box's serial line, from a tty or a pipe. */
+#include "host/image/follow.h"
+#include "host/image/plumbing.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define DEFAULT_BAUD 115200
+#define DEFAULT_LOG  "capture.log"
+#define TICK_MS      200
+#define LINGER_MS    5000 /* after the end record, in case the last line is lost */
+#define NOISE_BYTES  16384
+
+static speed_t speed_for(uint64_t baud)
+{
+    static const struct {
+        uint64_t baud;
+        speed_t speed;
+    } speeds[] = {
+        {1200, B1200},       {2400, B2400},       {4800, B4800},       {9600, B9600},
+        {19200, B19200},     {38400, B38400},     {57600, B57600},     {115200, B115200},
+        {230400, B230400},   {460800, B460800},   {921600, B921600},   {1000000, B1000000},
+        {1500000, B1500000}, {2000000, B2000000}, {3000000, B3000000}, {4000000, B4000000},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(speeds); i++)
+        if (speeds[i].baud == baud)
+            return speeds[i].speed;
+    die("--baud %llu is not a standard speed, such as 9600, 115200 or 921600",
+        (unsigned long long)baud);
+}
+
+/* Raw 8N1 with no echo, no flow control and no modem lines: a three-wire cable is enough. */
+static void set_up_tty(int tty, const char *path, speed_t speed)
+{
+    struct termios settings;
+    bool known = tcgetattr(tty, &settings) == 0;
+    cfmakeraw(&settings);
+    settings.c_cflag = (settings.c_cflag | CLOCAL | CREAD) & ~(CRTSCTS | CSTOPB);
+    settings.c_iflag &= ~IXOFF;
+    if (!known || cfsetspeed(&settings, speed) != 0 || tcsetattr(tty, TCSANOW, &settings) != 0)
+        die("cannot set up %s: %s", path, strerror(errno));
+}
+
+static int open_input(const char *path, speed_t speed)
+{
+    if (strcmp(path, "-") == 0)
+        return STDIN_FILENO;
+    /* Without O_NONBLOCK, opening would wait for a carrier. */
+    int input = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (input < 0)
+        die("cannot open %s: %s%s", path, strerror(errno),
+            errno == EACCES ? "; join the group that owns it, usually dialout" : "");
+    if (isatty(input))
+        set_up_tty(input, path, speed);
+    return input;
+}
+
+/* Returns why it stopped. */
+static const char *record(int input, struct follower *follower)
+{
+    bool warned = false;
+    for (unsigned quiet_ms = 0; follower->state != FOLLOW_OVER && !follow_interrupted();) {
+        follow_show_progress(follower);
+        if (poll(&(struct pollfd){input, POLLIN, 0}, 1, TICK_MS) <= 0) {
+            quiet_ms += TICK_MS;
+            if (follower->last_end_seen && quiet_ms >= LINGER_MS)
+                return "the line went quiet";
+            continue;
+        }
+        char bytes[65536];
+        ssize_t got = read(input, bytes, sizeof bytes);
+        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
+            return "the input ended, or the cable was pulled";
+        quiet_ms = 0;
+        follow_feed(follower, bytes, NF_MAX(got, 0));
+        if (!warned && !follower->heard && follower->bytes > NOISE_BYTES) {
+            notice("bytes arrive, but none from noisefloor yet; if it runs, check the speed");
+            warned = true;
+        }
+    }
+    return "interrupted";
+}
+
+static enum exit_code run(struct args *args)
+{
+    const char *path = args_value(args, "-o");
+    uint64_t baud = take_count(args, "--baud", UINT32_MAX);
+    args_finish(args, 1, 1);
+    follow_catch_signals();
+    int input = open_input(args->words[0], speed_for(baud ? baud : DEFAULT_BAUD));
+    /* The samples come only once, so they always go somewhere. */
+    if (!path && isatty(STDOUT_FILENO)) {
+        path = DEFAULT_LOG;
+        notice("the log goes to " DEFAULT_LOG "; -o names another file");
+    }
+    struct follower follower = {.log = path ? log_open(path) : stdout,
+                                .text = path ? stdout : NULL};
+    return follow_finish(&follower, record(input, &follower));
+}
+
+COMMAND(.name = "capture", .usage = "DEVICE | - [--baud N] [-o LOG]",
+        .summary = "Record a box's serial line, from a tty or a pipe",
+        .options = "  --baud N  the tty's speed; the default is 115200\n"
+                   "  -o LOG    add the log to this file, and show only its text. Without it, the\n"
+                   "            log goes to standard output, or from a terminal to " DEFAULT_LOG
+                   "\n",
+        .run = run);
