@@ -1,2 +1,26 @@
+# The static runner that a stick carries. It is built against musl, whose licence allows that.
+BUILD_PACKAGES += musl-dev linux-libc-dev
+PRODUCTS += $(B)/lib/noisefloor-linux
+
+# The system's folders come last, for Linux's own headers and the libraries that are only a header.
+STATIC_FLAGS = $(HOST_FLAGS) -U_FORTIFY_SOURCE -nostdinc -isystem $(MUSL_INCLUDE) \
+	$(COMPILER_HEADERS) -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
+STATIC_SOURCES := $(call sources,core $(addprefix host/linux/,meter platform system)) \
+	$(wildcard arch/*.[cS]) $(addprefix host/linux/,static_main.c runner.c runs.c) \
+	$(addprefix host/cli/,cli.c files.c scratch.c)
+
+$(B)/static/%.o: %.c | $(AFTER_DEPS)
+	$(call step,CC)
+	$(Q)$(CC) $(STATIC_FLAGS) -MMD -MP -c $< -o $@
+
+$(B)/static/%.o: %.S | $(AFTER_DEPS)
+	$(call step,AS)
+	$(Q)$(CC) $(STATIC_FLAGS) -MMD -MP -c $< -o $@
+
+$(B)/lib/noisefloor-linux: $(call objects,static,$(STATIC_SOURCES))
+	$(call step,LINK)
+	$(Q)$(CC) -static -no-pie -nostdlib -s -Wl,--gc-sections $(dir $(MUSL_LIBC))crt1.o $^ \
+		-Wl,--start-group $(MUSL_LIBC) -lgcc -Wl,--end-group -o $@
+
 linux_platform_test_SOURCES := tests/linux/fake_root.c
 linux_counters_test_SOURCES := tests/linux/fake_root.c tests/linux/fake_perf.c

@@ -14,9 +14,9 @@ static struct {
     int policy, priority;
 } found;
 
-static const char *const switch_names[] = {[NF_AS_FOUND] = "unknown", "on", "off"};
+static const char *const switch_names[] = {[NF_ON] = "on", [NF_OFF] = "off"};
 
-/* SSBD is on when the speculation is disabled. */
+/* SSBD is on when the speculation is disabled. NF_AS_FOUND if Linux does not know. */
 static enum nf_switch ssbd(void)
 {
     int state = prctl(PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, 0, 0, 0);
@@ -96,9 +96,11 @@ bool controls_apply(const struct nf_settings *settings, struct nf_facts *facts,
         controls_restore();
         return false;
     }
-    if (facts) {
+    if (facts && found.ssbd != NF_AS_FOUND) {
         nf_fact_set(facts, "found-ssbd", "%s", switch_names[found.ssbd]);
         nf_fact_set(facts, "got-ssbd", "%s", switch_names[ssbd()]);
+    }
+    if (facts && policy() != SCHED_OTHER) {
         nf_fact_set(facts, "found-sched", "%s", policy_name(found.policy));
         nf_fact_set(facts, "got-sched", "%s", policy_name(policy()));
     }

@@ -1,7 +1,9 @@
 /* What this box is, as far as Linux tells. */
 #include "arch/hw.h"
 #include "core/hash.h"
+#include "core/plan.h"
 #include "core/platform.h"
+#include "core/stick.h"
 #include "host/linux/system/sysfs.h"
 #include <inttypes.h>
 #include <string.h>
@@ -33,11 +35,18 @@ static void describe_id(struct nf_facts *facts)
                     nf_hash(installation.text, strlen(installation.text), 0));
 }
 
-static void describe_pair(struct nf_facts *facts, const char *key, const char *first,
-                          const char *second)
+/* Joins SMBIOS strings as the image does, without the blanks that often pad them. */
+static void describe_dmi(struct nf_facts *facts, const char *key, const char *files)
 {
-    if (first[0] || second[0])
-        nf_fact_set(facts, key, "%s%s%s", first, first[0] && second[0] ? " " : "", second);
+    char joined[128] = "", file[32];
+    while (nf_list_next(&files, file, sizeof file)) {
+        struct sys_line part = sys_line(DMI "%s", file);
+        int length = (int)nf_unblank_size(part.text, strlen(part.text));
+        if (length > 0)
+            nf_append(joined, sizeof joined, "%s%.*s", joined[0] ? " " : "", length, part.text);
+    }
+    if (joined[0])
+        nf_fact_set(facts, key, "%s", joined);
 }
 
 enum nf_platform platform_describe(struct nf_facts *facts)
@@ -47,15 +56,13 @@ enum nf_platform platform_describe(struct nf_facts *facts)
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     nf_fact_set(facts, "date", "%s", date);
 
-    describe_pair(facts, "box-model", sys_line(DMI "sys_vendor").text,
-                  sys_line(DMI "product_name").text);
-    describe_pair(facts, "firmware", sys_line(DMI "bios_vendor").text,
-                  sys_line(DMI "bios_version").text);
+    describe_dmi(facts, "box-model", "sys_vendor,product_name");
+    describe_dmi(facts, "firmware", "bios_vendor,bios_version,bios_date");
     describe_id(facts);
 
     struct utsname system;
     uname(&system);
-    describe_pair(facts, "os", system.sysname, system.release);
+    nf_fact_set(facts, "os", "Linux %s", system.release);
 
     const struct nf_cpu *cpus;
     struct sys_line isolated = sys_line(SYS_CPU "/isolated");
