@@ -42,6 +42,9 @@ struct side {
     struct replicates replicates;
 };
 
+/* The column of the side's newest run. */
+const struct nf_column *side_column(const struct side *side);
+
 /* Every string may hold users' text, and is to be escaped for wherever it is written. */
 struct comparison {
     char name[NF_NAME_SIZE];

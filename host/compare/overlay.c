@@ -1,5 +1,5 @@
 /* Two histograms with the same bins. */
-#include "host/compare/steps.h"
+#include "host/compare/compare.h"
 #include <math.h>
 #include <stdlib.h>
 

@@ -9,8 +9,6 @@
 /* Sets the columns and the unit; `wanted` may be NULL. False if the sides share no unit. */
 NF_MUST_CHECK bool choose_counter(struct comparison *comparison, const char *wanted,
                                   struct nf_error *error);
-/* The column of the side's newest run. */
-const struct nf_column *side_column(const struct side *side);
 
 /* Adds what differs besides the thing compared, and bars a verdict where that would mislead.
  * Returns false if the sides did other work, or ran on other processors. */

@@ -20,7 +20,7 @@ static void print_figures(const struct comparison *comparison)
             nf_print(write_stdout, " %9s", cells[i].text);
     }
     nf_print(write_stdout, "\n");
-    nf_print_folded(write_stdout, "  ", "%s", word_figure_units(comparison).text);
+    nf_print_folded(write_stdout, "  ", "%s", word_tails(&comparison->sides[B]).text);
 }
 
 /* Even one sample leaves a mark. */

@@ -77,7 +77,7 @@ static struct phrase word_basis(const struct comparison *comparison)
     }
 }
 
-static struct phrase word_counter(const char *name, const char *unit)
+struct phrase word_counter(const char *name, const char *unit)
 {
     return *unit && strcmp(name, unit) != 0 ? phrase("%s (%s)", name, unit) : phrase("%s", name);
 }
@@ -131,10 +131,9 @@ void word_figures(const struct figures *figures, struct nf_number cells[FIGURE_C
     *cells = marked(figures->disturbed_partly ? ">=" : "", figures->disturbed);
 }
 
-struct phrase word_figure_units(const struct comparison *comparison)
+struct phrase word_tails(const struct side *side)
 {
-    return phrase("Tails are in %s, above each side's own median.",
-                  comparison->sides[B].tail_column);
+    return phrase("Tails are in %s, above their own median.", side->tail_column);
 }
 
 bool names_differ(const struct comparison *comparison)

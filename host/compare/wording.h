@@ -14,6 +14,8 @@ struct phrase word_count(size_t count, const char *noun);
 struct phrase word_runs(const struct results *results);
 /* "1.052 (1.048 to 1.057)". */
 struct phrase word_ratio(struct interval ratio);
+/* "tsc (ticks)", "cycles". */
+struct phrase word_counter(const char *name, const char *unit);
 /* The verdict, the ratio, the counter, the replicates and the margin. */
 struct phrase word_verdict(const struct comparison *comparison);
 /* How many series had each verdict. */
@@ -23,8 +25,8 @@ struct phrase word_tally(const struct study *study);
 #define FIGURE_COLUMNS 7
 extern const char *const figure_headings[FIGURE_COLUMNS];
 void word_figures(const struct figures *figures, struct nf_number cells[FIGURE_COLUMNS]);
-/* What those columns are measured in. */
-struct phrase word_figure_units(const struct comparison *comparison);
+/* What the tails among them are measured in. */
+struct phrase word_tails(const struct side *side);
 
 /* True if the sides' series have different names. */
 bool names_differ(const struct comparison *comparison);

@@ -1,0 +1,61 @@
+/* The parts of the page. */
+#ifndef NF_HOST_REPORT_PARTS_H
+#define NF_HOST_REPORT_PARTS_H
+#include "host/compare/wording.h"
+#include "host/explain/explain.h"
+#include "host/report/plot.h"
+
+/* One series of one side. */
+struct layer {
+    struct side side;                      /* its column is NULL if there is nothing to draw */
+    const struct explanation *explanation; /* may be NULL */
+    const char *label;                     /* "A", "B", or "" where there are no sides */
+    size_t colour;
+};
+
+/* A comparison's two series, or one series alone. */
+struct section {
+    size_t number; /* its anchor */
+    const char *name;
+    const struct comparison *comparison; /* may be NULL */
+    size_t layer_count;
+    struct layer layers[SIDES];
+};
+
+struct page {
+    FILE *out;
+    struct study study;
+    int side_count; /* 1 for a single set of runs */
+    size_t section_count;
+    struct section *sections;
+};
+
+/* True once the page is past this many bytes. */
+static inline bool page_past(const struct page *page, long bytes)
+{
+    return ftell(page->out) > bytes;
+}
+
+void write_verdict(const struct page *page);
+void write_overview(const struct page *page);
+void write_sweeps(const struct page *page, const struct pools *pools, const char *label);
+void write_section(const struct page *page, const struct section *section);
+
+/* Shared by the verdict and the sections. `lead` names the series, and may be "". */
+void write_finding(FILE *out, const char *lead, const struct finding *finding);
+void write_notes(FILE *out, char *const *notes, size_t count);
+/* Says that this many of something did not fit. */
+void write_left_out(FILE *out, size_t count, const char *noun);
+/* The series, with its side if there are two. */
+struct phrase layer_name(const struct page *page, const struct layer *layer);
+/* The cells of figure_headings. */
+void write_figure_cells(FILE *out, const struct layer *layer);
+
+/* Each draws nothing without samples. Clouds are `detail` cells high. */
+void draw_histogram(FILE *out, const struct section *section);
+void draw_tails(FILE *out, const struct section *section);
+void draw_timeline(FILE *out, const struct layer *layer, size_t detail, bool wide);
+/* The counter that a finding names, else one that varies; NULL if there is none. */
+const char *counter_to_plot(const struct layer *layer);
+void draw_counter(FILE *out, const struct layer *layer, const char *counter, size_t detail);
+#endif

@@ -1,0 +1,166 @@
+/* One series, or one pair of them: its figures, its findings and its charts. */
+#include "host/report/parts.h"
+#include <math.h>
+#include <stdlib.h>
+
+void write_notes(FILE *out, char *const *notes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        fputs(i == 0 ? "<ul>" : "", out);
+        html_element(out, "li", "%s", notes[i]);
+        fputs(i + 1 == count ? "</ul>\n" : "", out);
+    }
+}
+
+void write_left_out(FILE *out, size_t count, const char *noun)
+{
+    html_element(out, "p class=soft",
+                 "To keep the page small, it leaves out %s here; --series GLOB picks others.",
+                 word_count(count, noun).text);
+}
+
+void write_finding(FILE *out, const char *lead, const struct finding *finding)
+{
+    fputs("<div class=finding><p>", out);
+    html_tag(out, "soft", cause_names[finding->cause]);
+    if (*lead)
+        html_element(out, "b", "%s: ", lead);
+    html_text(out, "%s", finding->text);
+    fputs("</p>", out);
+    if (*finding->next)
+        html_element(out, "p class=soft", "Next: %s", finding->next);
+    fputs("</div>\n", out);
+}
+
+void write_figure_cells(FILE *out, const struct layer *layer)
+{
+    const struct side *side = &layer->side;
+    if (!side->column) {
+        html_element(out, "td colspan=7 class=bad", "%s",
+                     side->pool->failed ? nf_status_names[side->pool->failed->status]
+                                        : "no values");
+        return;
+    }
+    struct nf_number cells[FIGURE_COLUMNS];
+    word_figures(&side->figures, cells);
+    nf_append(cells[1].text, sizeof cells[1].text, " %s", side_column(side)->unit);
+    for (size_t i = 0; i < FIGURE_COLUMNS; i++)
+        html_element(out, "td", "%s", cells[i].text);
+}
+
+struct phrase layer_name(const struct page *page, const struct layer *layer)
+{
+    struct phrase name;
+    nf_format(name.text, sizeof name.text, "%s%s%s", layer->side.pool->name,
+              page->side_count > 1 ? " in " : "", page->side_count > 1 ? layer->label : "");
+    return name;
+}
+
+static void write_comparison(FILE *out, const struct comparison *comparison)
+{
+    html_element(out, "p", "Verdict: %s", word_verdict(comparison).text);
+    if (comparison->os_cost)
+        html_element(out, "p", "%s", comparison->os_cost);
+    write_notes(out, comparison->notes.items, comparison->notes.count);
+}
+
+/* How well these samples fix their own median and p99. Another run may lie elsewhere. */
+static void write_precision(FILE *out, const struct layer *layer)
+{
+    static const struct {
+        const char *name;
+        double probability;
+    } quantiles[] = {{"median", 0.5}, {"p99", 0.99}};
+    struct samples samples = pool_samples(layer->side.pool, layer->side.column);
+    for (size_t i = 0; i < ARRAY_LEN(quantiles) && samples.count; i++) {
+        struct interval interval =
+            quantile_interval(samples.values, samples.count, quantiles[i].probability, CONFIDENCE);
+        if (!isfinite(interval.low + interval.high))
+            break;
+        if (i == 0)
+            html_text(out, " 95%% intervals within these samples%s%s:", *layer->label ? " of " : "",
+                      layer->label);
+        html_text(out, " %s %s to %s.", quantiles[i].name, nf_number(interval.low).text,
+                  nf_number(interval.high).text);
+    }
+    free(samples.copy);
+}
+
+static void write_figures(FILE *out, const struct section *section)
+{
+    const struct layer *end = section->layers + section->layer_count;
+    html_table(out, "", figure_headings, FIGURE_COLUMNS);
+    for (const struct layer *layer = section->layers; layer < end; layer++) {
+        fputs("<tr><td>", out);
+        html_key(out, layer->colour, *layer->label ? layer->label : layer->side.column);
+        if (section->comparison && names_differ(section->comparison))
+            html_text(out, "%s", layer->side.pool->name);
+        write_figure_cells(out, layer);
+        fputs("</tr>\n", out);
+    }
+    html_table_end(out);
+    fputs("<p class=soft>", out);
+    html_text(out, "%s", word_tails(&section->layers[0].side).text);
+    for (const struct layer *layer = section->layers; layer < end; layer++)
+        write_precision(out, layer);
+    fputs("</p>\n", out);
+}
+
+static void write_explanation(FILE *out, const struct layer *layer)
+{
+    const struct nf_column *column = side_column(&layer->side);
+    if (column->state != NF_COLUMN_OK)
+        html_element(out, "p class=undecided", "%s is %s: %s", column->name,
+                     nf_column_state_names[column->state], column->note);
+    const struct explanation *explanation = layer->explanation;
+    for (size_t i = 0; explanation && i < explanation->finding_count; i++)
+        write_finding(out, layer->label, &explanation->findings[i]);
+    if (explanation && explanation->note_count) {
+        fprintf(out, "<details class=soft><summary>What could not be told%s%s</summary>",
+                *layer->label ? " of " : "", layer->label);
+        write_notes(out, explanation->notes, explanation->note_count);
+        fputs("</details>\n", out);
+    }
+}
+
+static void draw_charts(FILE *out, const struct section *section, size_t detail)
+{
+    fputs("<div class=charts>", out);
+    draw_histogram(out, section);
+    draw_tails(out, section);
+    for (size_t i = 0; i < section->layer_count; i++) {
+        const struct layer *layer = &section->layers[i];
+        const char *counter = counter_to_plot(layer);
+        draw_timeline(out, layer, detail, !counter);
+        if (counter)
+            draw_counter(out, layer, counter, detail);
+    }
+    fputs("</div>", out);
+}
+
+void write_section(const struct page *page, const struct section *section)
+{
+    FILE *out = page->out;
+    const struct layer *end = section->layers + section->layer_count;
+    fprintf(out, "<section id=s%zu>", section->number);
+    html_element(out, "h2", "%s", section->name);
+    if (section->comparison)
+        write_comparison(out, section->comparison);
+    for (const struct layer *layer = section->layers; layer < end; layer++) {
+        char *failure = layer->side.pool->failed ? pool_failure(layer->side.pool) : NULL;
+        if (failure)
+            html_element(out, "p class=bad", "%s: %s", layer_name(page, layer).text, failure);
+        free(failure);
+    }
+    if (section->layers[0].side.column) {
+        write_figures(out, section);
+        for (const struct layer *layer = section->layers; layer < end; layer++)
+            write_explanation(out, layer);
+        /* Many series share the page's bytes. */
+        draw_charts(out, section,
+                    page->section_count <= 4    ? 90
+                    : page->section_count <= 16 ? 64
+                                                : 40);
+    }
+    fputs("</section>\n", out);
+}

@@ -1,0 +1,183 @@
+/* Series whose names differ in one number, as curves. */
+#include "core/plan/values.h"
+#include "host/report/parts.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_POINTS 3
+#define MOST_CURVES  6
+#define SWEEPS_END   700000 /* bytes into the page */
+
+struct point {
+    char chart[NF_NAME_SIZE]; /* "chase by size" */
+    char curve[NF_NAME_SIZE]; /* the name, with a star for the number */
+    struct nf_number label;
+    double x, median, p99;
+};
+
+struct points {
+    size_t count;
+    struct point *items;
+};
+
+/* A part of a name is "key=value" in our logs, and "value" or "key:value" in Google Benchmark's. */
+static bool read_part(const char *name, const char *part, struct point *point)
+{
+    const char *end = strchrnul(part, '/'), *value = part + strcspn(part, "=:/");
+    char key[NF_NAME_SIZE] = "argument";
+    if (value < end)
+        nf_format(key, sizeof key, "%.*s", (int)(value++ - part), part);
+    else
+        value = part;
+    nf_format(point->label.text, sizeof point->label.text, "%.*s", (int)(end - value), value);
+
+    struct nf_key_rule rule = nf_rule_named(key) ? *nf_rule_named(key) : nf_param_rule(key);
+    struct nf_error error;
+    uint64_t number;
+    if (*value < '0' || *value > '9' || !nf_value_parse(&rule, point->label.text, &number, &error))
+        return false;
+    point->x = number;
+    nf_format(point->chart, sizeof point->chart, "%.*s by %s", (int)strcspn(name, "/"), name, key);
+    nf_format(point->curve, sizeof point->curve, "%.*s*%s", (int)(value - name), name, end);
+    return true;
+}
+
+static void add_points(struct points *points, const struct pool *pool)
+{
+    const struct nf_column *column = pool->count ? nf_main_column(pool_series(pool)) : NULL;
+    for (const char *part = pool->name; column && (part = strchr(part, '/'));) {
+        struct point point;
+        if (!read_part(pool->name, ++part, &point))
+            continue;
+        const struct nf_facts *facts = &pool_series(pool)->facts;
+        double operations = nf_fact_u64(facts, "operations");
+        bool per_operation = operations > 1;
+        operations = per_operation ? operations * fmax(nf_fact_u64(facts, "batch"), 1) : 1;
+        point.median = pool_typical(pool, column->name, offsetof(struct nf_summary, median));
+        point.median /= operations;
+        point.p99 = pool_typical(pool, column->name, offsetof(struct nf_summary, p99)) / operations;
+        /* Only like is drawn with like. */
+        nf_append(point.chart, sizeof point.chart, ": %s%s",
+                  word_counter(column->name, column->unit).text,
+                  per_operation ? " per operation" : "");
+        if (!isfinite(point.median))
+            continue;
+        points->items = xreallocarray(points->items, points->count + 1, sizeof point);
+        points->items[points->count++] = point;
+    }
+}
+
+static int in_drawing_order(const void *left, const void *right)
+{
+    const struct point *a = left, *b = right;
+    int order = strcmp(a->chart, b->chart);
+    order = order ? order : strcmp(a->curve, b->curve);
+    return order ? order : (a->x > b->x) - (a->x < b->x);
+}
+
+static const struct point *curve_end(const struct point *first, const struct point *end)
+{
+    const struct point *point = first;
+    while (point < end && !strcmp(point->curve, first->curve) &&
+           !strcmp(point->chart, first->chart))
+        point++;
+    return point;
+}
+
+static void drop_short_curves(struct points *points)
+{
+    const struct point *end = points->items + points->count;
+    points->count = 0;
+    for (const struct point *first = points->items, *next; first < end; first = next) {
+        next = curve_end(first, end);
+        if (next - first < LEAST_POINTS)
+            continue;
+        memmove(points->items + points->count, first, (next - first) * sizeof *first);
+        points->count += next - first;
+    }
+}
+
+static void find_axes(const struct point *first, const struct point *end, struct axis *x,
+                      struct axis *y)
+{
+    double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY;
+    for (const struct point *point = first; point < end; point++) {
+        left = fmin(left, point->x);
+        right = fmax(right, point->x);
+        low = fmin(low, point->median);
+        high = fmax(high, point->median);
+    }
+    *x = left > 0 && right >= 8 * left ? axis_log(left, right) : axis_linear(left, right);
+    *y = low > 0 && high > 20 * low ? axis_log(low / 1.3, high * 1.5)
+                                    : axis_linear(fmin(low, 0), high * 1.2);
+    for (const struct point *point = first; point < end; point++)
+        axis_tick(x, axis_place(x, point->x), 0.15, point->label.text);
+    axis_round_ticks(y, 1.5 * Y_GAP, short_number);
+}
+
+static void draw_curve(FILE *out, const struct point *first, const struct point *end,
+                       const struct axis *x, const struct axis *y, size_t colour)
+{
+    path_begin(out, "curve", colour);
+    for (const struct point *point = first; point < end; point++)
+        (point > first ? path_line : path_move)(out, axis_place(x, point->x),
+                                                axis_place(y, point->median));
+    path_end(out);
+    path_begin(out, "dots", colour);
+    for (const struct point *point = first; point < end; point++)
+        path_dot(out, axis_place(x, point->x), axis_place(y, point->median));
+    path_end(out);
+    path_begin(out, "whiskers", colour);
+    for (const struct point *point = first; point < end; point++) {
+        path_move(out, axis_place(x, point->x), axis_place(y, point->median));
+        path_line(out, axis_place(x, point->x), axis_place(y, fmax(point->p99, point->median)));
+    }
+    path_end(out);
+}
+
+/* Draws the curves that share the first one's chart, and returns where they end. */
+static const struct point *draw_chart(FILE *out, const struct point *first, const struct point *end)
+{
+    const struct point *starts[MOST_CURVES + 1] = {first};
+    size_t count = 0;
+    for (;
+         count < MOST_CURVES && starts[count] < end && !strcmp(starts[count]->chart, first->chart);
+         count++)
+        starts[count + 1] = curve_end(starts[count], end);
+
+    struct axis x, y;
+    find_axes(first, starts[count], &x, &y);
+    plot_begin(out, first->chart, false, &x, &y);
+    for (size_t i = 0; i < count; i++)
+        draw_curve(out, starts[i], starts[i + 1], &x, &y, i);
+    plot_end(out);
+    for (size_t i = 0; i < count; i++)
+        html_key(out, i, starts[i]->curve);
+    html_text(out, "Medians, with a whisker towards p99.");
+    figure_end(out);
+    return starts[count];
+}
+
+void write_sweeps(const struct page *page, const struct pools *pools, const char *label)
+{
+    struct points points = {0};
+    for (size_t i = 0; i < pools->count; i++)
+        add_points(&points, &pools->items[i]);
+    if (points.count) {
+        qsort(points.items, points.count, sizeof *points.items, in_drawing_order);
+        drop_short_curves(&points);
+    }
+    if (points.count) {
+        fprintf(page->out, "<section><h2>Sweeps%s%s</h2><div class=charts>", *label ? " in " : "",
+                label);
+        const struct point *next = points.items, *end = next + points.count;
+        while (next < end && !page_past(page, SWEEPS_END))
+            next = draw_chart(page->out, next, end);
+        fputs("</div>", page->out);
+        if (next < end)
+            write_left_out(page->out, end - next, "point");
+        fputs("</section>\n", page->out);
+    }
+    free(points.items);
+}

@@ -1,0 +1,154 @@
+/* The top of the page: the verdict, what the comparison found, and why the series vary. */
+#include "core/view.h"
+#include "host/report/parts.h"
+#include <math.h>
+
+#define MOST_FINDINGS 8
+#define TABLE_BYTES   150000
+
+static void write_link(FILE *out, const struct section *section, const char *name)
+{
+    fprintf(out, "<td class=name><a href=\"#s%zu\">", section->number);
+    html_text(out, "%s", name);
+    fputs("</a>", out);
+}
+
+/* The least trusted run speaks for its side. */
+static void write_trust(const struct page *page, int side)
+{
+    const struct results *results = page->study.results[side];
+    char text[1024] = "";
+    bool trusted = true;
+    for (size_t i = results->run_count; i-- > 0 && trusted;)
+        trusted = nf_verdict(&results->runs[i], text, sizeof text);
+    fputs(page->study.count ? "<p class=soft>" : "<p class=lead>", page->out);
+    if (page->side_count > 1)
+        html_key(page->out, side, side == A ? "A" : "B");
+    html_text(page->out, "%s", text);
+    fputs("</p>\n", page->out);
+}
+
+/* The interval against the margin, on a scale that all rows share. */
+static void write_forest(FILE *out, const struct comparison *comparison, double reach)
+{
+    const struct interval *ratio = &comparison->ratio;
+    double scale = 48 / reach, margin = fmin(scale * log1p(comparison->margin), 50);
+    fprintf(out, "<td class=\"forest %s\">", verdict_names[comparison->verdict]);
+    if (!isfinite(log(ratio->estimate)))
+        return;
+    fprintf(out,
+            "<svg aria-hidden=true><rect class=wash x=\"%.1f%%\" width=\"%.1f%%\" height=\"18\"/>",
+            50 - margin, 2 * margin);
+    fputs("<line class=one x1=\"50%\" x2=\"50%\" y2=\"18\"/>", out);
+    if (!isnan(ratio->low))
+        fprintf(out, "<line x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"9\" y2=\"9\"/>",
+                fmax(50 + scale * log(ratio->low), 0), fmin(50 + scale * log(ratio->high), 100));
+    fprintf(out, "<circle cx=\"%.1f%%\" cy=\"9\" r=\"4\"/></svg>",
+            50 + scale * log(ratio->estimate));
+}
+
+static void write_ratios(const struct page *page)
+{
+    FILE *out = page->out;
+    const struct study *study = &page->study;
+    double reach = 0.03;
+    for (size_t i = 0; i < study->count; i++) {
+        const struct interval *ratio = &study->comparisons[i].ratio;
+        reach = fmax(reach, fmax(fabs(log(ratio->estimate)),
+                                 fmax(fabs(log(ratio->low)), fabs(log(ratio->high)))));
+    }
+    html_table(out, "series", (const char *[]){"verdict", "B over A (95% interval)"}, 2);
+    size_t shown = 0;
+    for (long end = ftell(out) + TABLE_BYTES; shown < study->count && !page_past(page, end);
+         shown++) {
+        const struct comparison *comparison = &study->comparisons[shown];
+        fputs("<tr>", out);
+        write_link(out, &page->sections[shown], comparison->sides[B].pool->name);
+        fputs("<td>", out);
+        html_tag(out, verdict_names[comparison->verdict], verdict_names[comparison->verdict]);
+        html_element(out, "td", "%s", word_ratio(comparison->ratio).text);
+        write_forest(out, comparison, reach);
+        fputs("</tr>\n", out);
+    }
+    html_table_end(out);
+    if (shown < study->count)
+        write_left_out(out, study->count - shown, "comparison");
+}
+
+static void write_comparison(const struct page *page)
+{
+    const struct study *study = &page->study;
+    if (study->count + study->unmatched_count == 0)
+        return;
+    html_element(page->out, "p class=lead", "B against A: %s.", word_tally(study).text);
+    if (study->unfair.count) {
+        html_element(page->out, "h3 class=undecided", "What makes this comparison unfair");
+        write_notes(page->out, study->unfair.items, study->unfair.count);
+    }
+    if (study->count)
+        write_ratios(page);
+    struct notes notes = {0};
+    for (size_t i = 0; i < study->count; i++)
+        if (study->comparisons[i].os_cost)
+            notes_add(&notes, "%s: %s", study->comparisons[i].name, study->comparisons[i].os_cost);
+    for (size_t i = 0; i < study->unmatched_count; i++)
+        notes_add(&notes, "%s is unmatched: %s.", study->unmatched[i].pool->name,
+                  study->unmatched[i].why);
+    write_notes(page->out, notes.items, notes.count);
+    notes_free(&notes);
+}
+
+static void write_leading_findings(const struct page *page)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < page->section_count; i++) {
+        const struct section *section = &page->sections[i];
+        for (const struct layer *layer = section->layers;
+             layer < section->layers + section->layer_count; layer++) {
+            if (!layer->explanation || !layer->explanation->finding_count ||
+                count++ >= MOST_FINDINGS)
+                continue;
+            if (count == 1)
+                html_element(page->out, "h3", "Why it varies");
+            write_finding(page->out, layer_name(page, layer).text,
+                          &layer->explanation->findings[0]);
+        }
+    }
+    if (count > MOST_FINDINGS)
+        html_element(page->out, "p class=soft", "%zu more series have findings, given below.",
+                     count - MOST_FINDINGS);
+}
+
+void write_verdict(const struct page *page)
+{
+    fputs("<section id=verdict><h2>Verdict</h2>\n", page->out);
+    write_comparison(page);
+    for (int side = A; side < page->side_count; side++)
+        write_trust(page, side);
+    write_leading_findings(page);
+    fputs("</section>\n", page->out);
+}
+
+void write_overview(const struct page *page)
+{
+    FILE *out = page->out;
+    if (page->section_count < 2)
+        return;
+    fputs("<section><h2>All series</h2>", out);
+    html_table(out, "series", figure_headings, FIGURE_COLUMNS);
+    size_t shown = 0;
+    for (long end = ftell(out) + TABLE_BYTES; shown < page->section_count && !page_past(page, end);
+         shown++) {
+        const struct section *section = &page->sections[shown];
+        for (size_t i = 0; i < section->layer_count; i++) {
+            fputs("<tr>", out);
+            write_link(out, section, layer_name(page, &section->layers[i]).text);
+            write_figure_cells(out, &section->layers[i]);
+            fputs("</tr>\n", out);
+        }
+    }
+    html_table_end(out);
+    if (shown < page->section_count)
+        write_left_out(out, page->section_count - shown, "row");
+    fputs("</section>\n", out);
+}

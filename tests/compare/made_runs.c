@@ -1,0 +1,124 @@
+#include "tests/compare/made_runs.h"
+#include "core/summary.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define OR(value, fallback) ((value) ? (value) : (fallback))
+
+struct results made[SIDES];
+struct study made_study;
+
+double made_uniform(void)
+{
+    static uint64_t state = 2027;
+    return ((nf_random(&state) >> 11) + 0.5) / 0x1p53;
+}
+
+double made_normal(void)
+{
+    double radius = sqrt(-2 * log(made_uniform()));
+    return radius * cos(2 * M_PI * made_uniform());
+}
+
+static double *add_values(struct nf_series *series, const char *name, const char *unit, double step)
+{
+    struct nf_column *column = series_add_column(series, name, unit);
+    column->step = step;
+    column->empty = step > 0 ? step : NAN;
+    return column->values = xcalloc(series->sample_count, sizeof(double));
+}
+
+static void summarise(struct nf_series *series)
+{
+    double *scratch = xcalloc(series->round_count, sizeof *scratch);
+    nf_summarise(series, scratch);
+    free(scratch);
+}
+
+struct nf_series *make_series(struct nf_run *run, struct recipe recipe)
+{
+    struct nf_series *series = run_add_series(run, OR(recipe.name, "sum"));
+    size_t rounds = OR(recipe.rounds, 20), each = OR(recipe.per_round, 10);
+    unsigned mhz = OR(recipe.mhz, 2000);
+    series->sample_count = rounds * each;
+    series->flags = xcalloc(series->sample_count, 1);
+    nf_fact_set(&series->facts, "witness", "interrupt");
+    double *ticks = add_values(
+        series, "tsc", run->platform == NF_EMULATOR ? "instructions" : "ticks", recipe.step);
+    double *cycles = recipe.no_cycles ? NULL : add_values(series, "cycles", "cycles", recipe.step);
+
+    double level = OR(recipe.level, 100000) * exp(recipe.run_noise * made_normal()), layouts[10];
+    for (size_t i = 0; i < ARRAY_LEN(layouts); i++)
+        layouts[i] = exp(recipe.layout_noise * made_normal());
+    for (size_t i = 0; i < rounds; i++)
+        *series_add_round(series) =
+            (struct nf_round){.index = i,
+                              .first = i * each,
+                              .count = each,
+                              .layout.index = i % 10,
+                              .evidence = {.khz = mhz * 1000, .pinned = recipe.pinned}};
+    for (size_t i = 0; i < series->sample_count; i++) {
+        double value = level * layouts[i / each % 10] * exp(recipe.noise * made_normal()) *
+                       (1 + recipe.drift * i / series->sample_count);
+        bool interrupted = recipe.interrupt_every && i % recipe.interrupt_every == 0;
+        series->flags[i] = interrupted ? NF_FLAG_INTERRUPT : 0;
+        ticks[i] = round(value * 2000 / mhz * (interrupted ? 1.5 : 1));
+        if (cycles)
+            cycles[i] = round(value);
+    }
+    summarise(series);
+    return series;
+}
+
+struct nf_run *make_runs(struct results *results, struct recipe recipe)
+{
+    for (size_t i = 0; i < OR(recipe.runs, 1); i++) {
+        struct nf_run *run = results_add_run(results, recipe.platform);
+        run->complete = true;
+        make_series(run, recipe);
+    }
+    return &results->runs[results->run_count - 1];
+}
+
+struct nf_series *make_list(struct results *results, const char *column, const char *unit,
+                            const double *values, size_t count)
+{
+    struct nf_run *run = results_add_run(results, NF_IMPORTED);
+    run->complete = true;
+    struct nf_series *series = run_add_series(run, "list");
+    series->sample_count = series_add_round(series)->count = count;
+    memcpy(add_values(series, column, unit, 0), values, count * sizeof *values);
+    summarise(series);
+    return series;
+}
+
+void date_runs(struct results *results, unsigned first, unsigned stride)
+{
+    for (unsigned i = 0; i < results->run_count; i++)
+        nf_fact_set(&results->runs[i].facts, "date", "2027-01-02T12:%02u:00Z", first + i * stride);
+}
+
+int made_clear(void **state __attribute__((unused)))
+{
+    study_free(&made_study);
+    made_study = (struct study){0};
+    results_free(&made[A]);
+    results_free(&made[B]);
+    return 0;
+}
+
+const struct comparison *made_compare(void)
+{
+    study_free(&made_study);
+    made_study = study_compare(&made[A], made[B].run_count ? &made[B] : NULL,
+                               &(struct compare_options){.margin = DEFAULT_MARGIN});
+    return made_study.count ? made_study.comparisons : NULL;
+}
+
+bool notes_mention(const struct notes *notes, const char *text)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        if (strstr(notes->items[i], text))
+            return true;
+    return false;
+}

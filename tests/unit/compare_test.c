@@ -1,0 +1,241 @@
+/* Verdicts on made-up runs. */
+#include "tests/compare/made_runs.h"
+#include "tests/unit/unit.h"
+#include <stdlib.h>
+
+static const struct comparison *compare_recipes(struct recipe a, struct recipe b)
+{
+    made_clear(NULL);
+    make_runs(&made[A], a);
+    make_runs(&made[B], b);
+    return made_compare();
+}
+
+static struct recipe at_level(struct recipe recipe, double level)
+{
+    recipe.level = level;
+    return recipe;
+}
+
+static unsigned changes_in(unsigned trials, struct recipe a, struct recipe b)
+{
+    unsigned changes = 0;
+    while (trials-- > 0)
+        changes += compare_recipes(a, b)->verdict >= SLOWER;
+    return changes;
+}
+
+static const struct recipe hosted = {NF_LINUX, .runs = 5, .noise = 0.01, .run_noise = 0.001};
+static const struct recipe boot = {NF_BARE_METAL, .noise = 0.001, .pinned = true};
+
+TEST(five_runs_a_side_decide)
+{
+    const struct comparison *found = compare_recipes(hosted, at_level(hosted, 105000));
+    assert_int_equal(found->verdict, SLOWER);
+    assert_int_equal(found->basis, BASIS_RUNS);
+    assert_string_equal(found->sides[B].column, "cycles");
+    assert_true(found->ratio.low < found->ratio.estimate &&
+                found->ratio.estimate < found->ratio.high);
+    assert_float_equal(found->ratio.estimate, 1.05, 0.004);
+    assert_int_equal(compare_recipes(hosted, at_level(hosted, 95000))->verdict, FASTER);
+    assert_int_equal(compare_recipes(hosted, hosted)->verdict, SAME);
+}
+
+TEST(three_runs_give_a_ratio_and_what_to_run)
+{
+    struct recipe few = hosted;
+    few.runs = 3;
+    const struct comparison *found = compare_recipes(few, at_level(hosted, 200000));
+    assert_int_equal(found->verdict, UNDECIDED);
+    assert_float_equal(found->ratio.estimate, 2, 0.01);
+    assert_true(isnan(found->ratio.low));
+    assert_true(notes_mention(&found->notes, "needs 4 separate runs"));
+}
+
+TEST(rounds_decide_only_on_pinned_bare_metal)
+{
+    const struct comparison *found = compare_recipes(boot, at_level(boot, 103000));
+    assert_int_equal(found->verdict, SLOWER);
+    assert_string_equal(basis_names[found->basis], "one boot");
+
+    struct recipe unpinned = boot, guest = boot;
+    unpinned.pinned = false;
+    guest.platform = NF_VIRTUAL_MACHINE;
+    assert_int_equal(compare_recipes(boot, at_level(unpinned, 200000))->verdict, UNDECIDED);
+    assert_int_equal(compare_recipes(guest, at_level(guest, 200000))->verdict, UNDECIDED);
+}
+
+TEST(an_offset_between_boots_or_drift_within_one_is_no_change)
+{
+    struct recipe drifting = boot, boots = boot;
+    drifting.drift = 0.03;
+    boots.runs = 5;
+    assert_int_equal(changes_in(50, boot, at_level(boot, 100500)), 0);
+    assert_int_equal(changes_in(50, boots, at_level(boots, 100500)), 0);
+    assert_int_equal(changes_in(50, boot, drifting), 0);
+    assert_int_equal(changes_in(50, drifting, at_level(boot, 100000)), 0);
+}
+
+TEST(noise_between_runs_or_layouts_rarely_passes_for_change)
+{
+    struct recipe runs = hosted, layouts = boot;
+    runs.run_noise = layouts.layout_noise = 0.05;
+    assert_in_range(changes_in(400, runs, runs), 0, 20);
+    assert_in_range(changes_in(400, layouts, layouts), 0, 20);
+}
+
+TEST(sides_that_did_not_take_turns_must_beat_drift)
+{
+    compare_recipes(hosted, at_level(hosted, 104000));
+    date_runs(&made[A], 0, 1);
+    date_runs(&made[B], 10, 1);
+    assert_int_equal(made_compare()->verdict, UNDECIDED);
+    assert_true(notes_mention(&made_compare()->notes, "A, B, A, B"));
+
+    date_runs(&made[A], 0, 2);
+    date_runs(&made[B], 1, 2);
+    assert_int_equal(made_compare()->verdict, SLOWER);
+
+    compare_recipes(hosted, at_level(hosted, 150000));
+    date_runs(&made[A], 0, 1);
+    date_runs(&made[B], 10, 1);
+    assert_int_equal(made_compare()->verdict, SLOWER);
+}
+
+TEST(variants_are_paired_by_round)
+{
+    struct recipe old = {NF_LINUX, "sum/variant=old/size=4K", .noise = 0.002, .drift = 0.5};
+    struct recipe new = at_level(old, 103000), twin = old;
+    new.name = "sum/variant=new/size=4K";
+    twin.name = "sum/variant=twin/size=4K";
+    struct nf_run *run = make_runs(&made[A], old);
+    make_series(run, (struct recipe){.name = "other"});
+    make_series(run, new);
+    make_series(run, twin);
+
+    const struct comparison *found = made_compare();
+    assert_int_equal(made_study.count, 2);
+    assert_string_equal(found->name, "sum/size=4K");
+    assert_int_equal(found->basis, BASIS_PAIRED_ROUNDS);
+    assert_int_equal(found[0].verdict, SLOWER);
+    assert_int_equal(found[1].verdict, SAME);
+
+    /* Rounds that did not run side by side are no pairs. */
+    for (size_t i = 0; i < run->series[2].round_count; i++)
+        run->series[2].rounds[i].index += 15;
+    assert_int_equal(made_compare()->verdict, UNDECIDED);
+}
+
+TEST(six_shared_runs_are_paired_by_run)
+{
+    for (int i = 0; i < 6; i++) {
+        struct recipe old = {NF_LINUX, "old", .level = 100000 + 20000 * i, .noise = 0.002};
+        struct recipe new = at_level(old, old.level * 0.97);
+        new.name = "new";
+        make_series(make_runs(&made[A], old), new);
+    }
+    assert_int_equal(made_compare()->basis, BASIS_PAIRED_RUNS);
+    assert_int_equal(made_compare()->verdict, FASTER);
+}
+
+static const double near_115[] = {115.2, 114.1, 116.0, 115.5, 114.8};
+static const double exactly_78_8[] = {78.8, 78.8, 78.8, 78.8, 78.8};
+
+TEST(five_runs_near_115_against_five_of_exactly_78_8)
+{
+    for (size_t i = 0; i < 5; i++) {
+        make_list(&made[A], "time", "ns", &near_115[i], 1);
+        make_list(&made[B], "time", "ns", &exactly_78_8[i], 1);
+    }
+    assert_int_equal(made_compare()->verdict, FASTER);
+    made_clear(NULL);
+    make_list(&made[A], "before", "", near_115, 5);
+    make_list(&made[B], "after", "", exactly_78_8, 5);
+    assert_int_equal(made_compare()->verdict, FASTER);
+    assert_true(notes_mention(&made_compare()->notes, "one per process"));
+}
+
+TEST(a_long_list_is_one_run_unless_each_sample_was_a_process)
+{
+    double values[SIDES][200];
+    for (int side = A; side < SIDES; side++) {
+        for (size_t i = 0; i < 200; i++)
+            values[side][i] = 100 * (side + 1) + made_normal();
+        make_list(&made[side], "time", "ns", values[side], 200);
+    }
+    assert_int_equal(made_compare()->verdict, UNDECIDED);
+    for (int side = A; side < SIDES; side++)
+        nf_fact_set(&made[side].runs->facts, "replicate", "sample");
+    assert_int_equal(made_compare()->verdict, SLOWER);
+}
+
+TEST(summaries_without_samples_count_as_runs)
+{
+    compare_recipes(hosted, at_level(hosted, 110000));
+    for (struct nf_run *run = made[A].runs; run < made[A].runs + made[A].run_count; run++) {
+        run->series->sample_count = run->series->round_count = 0;
+        for (size_t i = 0; i < run->series->column_count; i++) {
+            free(run->series->columns[i].values);
+            run->series->columns[i].values = NULL;
+        }
+    }
+    assert_int_equal(made_compare()->verdict, SLOWER);
+    assert_float_equal(made_compare()->sides[A].figures.median, 100000, 500);
+    struct nf_histogram histograms[SIDES];
+    assert_false(comparison_histograms(made_compare(), 12, histograms));
+}
+
+TEST(nothing_is_claimed_finer_than_the_timer)
+{
+    struct recipe coarse = {NF_LINUX, .runs = 5, .level = 520, .step = 26};
+    assert_int_equal(compare_recipes(coarse, at_level(coarse, 546))->verdict, SAME);
+    assert_int_equal(compare_recipes(coarse, at_level(coarse, 572))->verdict, SLOWER);
+    const struct comparison *found = compare_recipes(at_level(coarse, 104), at_level(coarse, 208));
+    assert_int_equal(found->verdict, UNDECIDED);
+    assert_true(notes_mention(&found->notes, "batch="));
+}
+
+TEST(an_emulators_exact_counts_need_one_run)
+{
+    struct recipe emulated = {NF_EMULATOR, .rounds = 1, .no_cycles = true};
+    assert_int_equal(compare_recipes(emulated, emulated)->verdict, SAME);
+    const struct comparison *found = compare_recipes(emulated, at_level(emulated, 102000));
+    assert_int_equal(found->verdict, SLOWER);
+    assert_string_equal(found->unit, "instructions");
+}
+
+TEST(overlaid_histograms_share_bins_and_lose_nothing)
+{
+    struct nf_histogram both[SIDES];
+    assert_true(comparison_histograms(compare_recipes(hosted, at_level(boot, 300000)), 12, both));
+    assert_memory_equal(both[A].edges, both[B].edges, (both[A].bin_count + 1) * sizeof(double));
+    uint64_t totals[SIDES] = {0};
+    for (size_t bin = 0; bin < both[A].bin_count; bin++) {
+        assert_false(both[A].counts[bin] && both[B].counts[bin]);
+        totals[A] += both[A].counts[bin];
+        totals[B] += both[B].counts[bin];
+    }
+    assert_int_equal(totals[A], 1000);
+    assert_int_equal(totals[B], 200);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        MADE_TEST(five_runs_a_side_decide),
+        MADE_TEST(three_runs_give_a_ratio_and_what_to_run),
+        MADE_TEST(rounds_decide_only_on_pinned_bare_metal),
+        MADE_TEST(an_offset_between_boots_or_drift_within_one_is_no_change),
+        MADE_TEST(noise_between_runs_or_layouts_rarely_passes_for_change),
+        MADE_TEST(sides_that_did_not_take_turns_must_beat_drift),
+        MADE_TEST(variants_are_paired_by_round),
+        MADE_TEST(six_shared_runs_are_paired_by_run),
+        MADE_TEST(five_runs_near_115_against_five_of_exactly_78_8),
+        MADE_TEST(a_long_list_is_one_run_unless_each_sample_was_a_process),
+        MADE_TEST(summaries_without_samples_count_as_runs),
+        MADE_TEST(nothing_is_claimed_finer_than_the_timer),
+        MADE_TEST(an_emulators_exact_counts_need_one_run),
+        MADE_TEST(overlaid_histograms_share_bins_and_lose_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
