@@ -234,6 +234,20 @@ TEST(the_witness_sees_a_fault_and_is_quiet_otherwise)
     assert_in_range(shared->value, 900, 1000);
 }
 
+/* Software events take the real system calls as far as they go without a PMU. */
+TEST(the_real_kernel_accepts_our_group)
+{
+    struct group group;
+    struct group_spec spec = {
+        PERF_TYPE_SOFTWARE, true, 2, {PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_PAGE_FAULTS}};
+    enum group_status status = group_open(&group, &spec);
+    if (status == GROUP_REFUSED && (errno == EACCES || errno == EPERM || errno == ENOSYS)) {
+        print_message("this process may not use perf_event_open\n");
+        skip();
+    }
+    assert_int_equal(status, GROUP_NO_RDPMC);
+}
+
 TEST(the_box_id_is_that_of_the_smbios_bytes_where_they_can_be_read)
 {
     static const uint8_t uuid[] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -264,6 +278,7 @@ int main(void)
         cmocka_unit_test(rows_are_resident_before_a_round),
         cmocka_unit_test(a_neighbour_runs_or_is_refused),
         cmocka_unit_test(the_witness_sees_a_fault_and_is_quiet_otherwise),
+        cmocka_unit_test(the_real_kernel_accepts_our_group),
         cmocka_unit_test(the_box_id_is_that_of_the_smbios_bytes_where_they_can_be_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,10 +96,10 @@ uint32_t clock_describe(const struct nf_settings *settings, struct nf_facts *fac
                     cpufreq.min_khz / 1000, cpufreq.max_khz / 1000);
 
     if (held)
-        nf_fact_set(facts, "got-freq", "Linux holds it at %u MHz", held / 1000);
+        nf_fact_set(facts, "got-freq", "%u MHz, held by Linux", held / 1000);
     else if (cpufreq.governor[0])
-        nf_fact_set(facts, "got-freq", "left to Linux; `noisefloor doctor` says how to pin it");
+        nf_fact_set(facts, "got-freq", "any clock; `noisefloor doctor` says how to pin it");
     else
-        nf_fact_set(facts, "got-freq", "this Linux has no control of the clock");
+        nf_fact_set(facts, "got-freq", "any clock, as this Linux has no control of it");
     return held == asked ? held : 0;
 }

@@ -114,7 +114,7 @@ bool group_mend(struct group *group, const struct window *window, struct window_
         touched = true;
         struct group_view after = group_view(group, i);
         group->evicted |= after.index == 0;
-        uint64_t outer = after.count - before->count;
+        uint64_t outer = (after.count - before->count) & window->mask;
         if (after.index != before->index || (after.offset - before->offset) & window->mask ||
             window_count(window, reading, i) > outer)
             reading->counters[i] = (struct window_pair){0, outer};
