@@ -1,6 +1,6 @@
 # The images, and what the command needs to make them without GRUB's tools.
 BUILD_PACKAGES += grub-common grub-pc-bin mtools fdisk fonts-spleen qemu-system-x86 seabios
-TEST_PACKAGES += ovmf dosfstools sbsigntool openssl ipxe ipxe-qemu socat
+TEST_PACKAGES += ovmf dosfstools sbsigntool openssl ipxe ipxe-qemu socat grub-efi-amd64-bin
 
 FONT := /usr/share/consolefonts/spleen-8x16.psfu.gz
 GRUB_PC := /usr/lib/grub/i386-pc
@@ -23,3 +23,15 @@ $(B)/lib/grub-core.img: host/image/grub.cfg | $(AFTER_DEPS)
 		biosdisk part_msdos part_gpt fat multiboot2
 
 PRODUCTS += $(B)/lib/grub-boot.img $(B)/lib/grub-core.img
+
+io_sources = tests/stick/fake_box.c $(patsubst %,kernel/io/%.c,$1)
+fat_test_SOURCES := $(call io_sources,)
+saving_test_SOURCES := $(call io_sources,medium saving)
+devices_test_SOURCES := $(call io_sources,display pci uart uart_access usb)
+serial_test_SOURCES := tests/stick/fake_uart.c \
+	$(call io_sources,medium output pci plan_file ports saving screen serial uart usb)
+
+TEST_TOOLS += $(B)/tests/read-screen
+$(B)/tests/read-screen: $(B)/host/tests/stick/read_screen.o $(HOST_LIBRARY)
+	$(call step,LINK)
+	$(Q)$(CC) $(HOST_LINK) $^ -o $@

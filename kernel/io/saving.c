@@ -58,11 +58,11 @@ static bool has_marker(void)
                  " is not the file that noisefloor made, so it is left alone. " REWRITE));
 }
 
-/* A log has no blank sector inside it, so bisection finds its end. A run starts on a sector of its
- * own: a power cut cannot tear one that holds an earlier run. */
-static uint64_t first_blank_sector(void)
+/* Bisects for a blank sector that follows text, at this position or later. */
+static uint64_t blank_after_text(uint64_t from)
 {
-    uint64_t sector = results->disk->sector_size, low = 1, high = results->size / sector;
+    uint64_t sector = results->disk->sector_size, low = from / sector,
+             high = results->size / sector;
     while (low < high && read_scratch((low + high) / 2 * sector, sector)) {
         if (nf_unblank_size(results->scratch, sector) == 0)
             high = (low + high) / 2;
@@ -70,6 +70,20 @@ static uint64_t first_blank_sector(void)
             low = (low + high) / 2 + 1;
     }
     return low * sector;
+}
+
+/* A run starts on a sector of its own, so a power cut cannot tear one that holds an earlier run.
+ * The only gaps in a log are inside one write, of which a cut let only later sectors land. */
+static uint64_t end_of_runs(void)
+{
+    for (uint64_t position = 0;;) {
+        position = blank_after_text(position);
+        size_t ahead = NF_MIN(CHUNK, results->size - position);
+        size_t text = read_scratch(position, ahead) ? nf_unblank_size(results->scratch, ahead) : 0;
+        if (text == 0)
+            return position;
+        position += align_up(text, results->disk->sector_size);
+    }
 }
 
 static bool find_file(void)
@@ -98,7 +112,7 @@ void saving_open(struct nf_fat_disk *disk)
     results->disk = disk;
     if (!find_file() || !has_marker())
         return;
-    results->position = first_blank_sector();
+    results->position = end_of_runs();
     if (saving_room() < LEAST_ROOM)
         saving_stop(FULL);
     /* Ends a line that a power cut tore, and shows at once whether the stick takes writes. */

@@ -32,9 +32,10 @@ enum interface { UHCI = 0x00, OHCI = 0x10, EHCI = 0x20, XHCI = 0x30 };
 #define OHCI_COMMAND_OCR       BIT64(3)
 #define OHCI_INTERRUPT_DISABLE (0x14 / 4)
 
-#define UHCI_LEGSUP        0xc0
-#define UHCI_LEGSUP_STATUS 0x8f00 /* ones clear these, and zeros elsewhere end the traps and SMIs  \
-                                   */
+#define UHCI_LEGSUP 0xc0
+#define UHCI_LEGSUP_STATUS                                                                         \
+    0x8f00 /* ones clear these, and zeros elsewhere end the traps and SMIs                         \
+            */
 
 /* A register in memory, or else in a function's configuration space. */
 struct reg {
