@@ -101,6 +101,20 @@ TEST(a_hang_is_ended_with_its_address)
     assert_in_range(shared->fault.ip - (uintptr_t)hang, 0, 64);
 }
 
+static void sleep_on(void *arg)
+{
+    (void)arg;
+    for (;;)
+        pause();
+}
+
+TEST(a_job_that_hangs_outside_its_call_is_killed)
+{
+    struct nf_fault fault;
+    assert_false(platform_run_job(cpus_default(), 1, sleep_on, NULL, &fault));
+    assert_int_equal(fault.status, NF_TIMEOUT);
+}
+
 static void map_twice(void *arg)
 {
     (void)arg;
@@ -271,6 +285,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_misbehaviour_is_named_and_survived),
         cmocka_unit_test(a_hang_is_ended_with_its_address),
+        cmocka_unit_test(a_job_that_hangs_outside_its_call_is_killed),
         cmocka_unit_test(a_failed_map_inside_a_call_leaves_the_bundles_fs_alone),
         cmocka_unit_test(a_job_cannot_reach_finished_samples_or_pass_for_finished),
         cmocka_unit_test(pages_have_the_size_asked_for_or_are_refused),

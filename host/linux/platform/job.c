@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* The job times its own call. The parent steps in only if that fails, after this much more. */
-#define BACKSTOP_GRACE_MS 10000
+#define BACKSTOP_GRACE_MS 5000
 
 /* Not 0: a workload that calls exit has not finished its job. */
 enum { JOB_RETURNED = 100, JOB_NOT_PINNED };
