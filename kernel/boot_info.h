@@ -1,4 +1,4 @@
-/* What either loader hands to the kernel. */
+/* The devices that either loader finds, for kernel/io. */
 #ifndef NF_KERNEL_BOOT_INFO_H
 #define NF_KERNEL_BOOT_INFO_H
 #include "core/base.h"
@@ -25,10 +25,6 @@ struct boot_disk {
 };
 
 struct boot_info {
-    const char *firmware;     /* "BIOS" or "UEFI" */
-    const char *command_line; /* plan words only */
-    const void *payload;
-    size_t payload_size;
     struct boot_screen screen;
     struct boot_disk disk;
 };

@@ -36,3 +36,33 @@ $(B)/lib/kernel.elf: $(B)/kernel/kernel.debug
 	$(Q)objcopy --strip-debug $< $@
 
 $(B)/lint/kernel/%.tidy $(B)/lint/boot/bios/%.tidy: TIDY_FLAGS = $(KERNEL_FLAGS)
+
+GNU_EFI := /usr/lib
+LOADER_FLAGS := $(FREESTANDING_FLAGS) -fpie -fshort-wchar -DGNU_EFI_USE_MS_ABI \
+	-isystem /usr/include/efi -isystem /usr/include/efi/x86_64
+LOADER_SOURCES := $(call sources,boot/uefi) kernel/memory/paging.c kernel/memory/ranges.c
+
+$(B)/uefi/%.o: %.c | $(AFTER_DEPS)
+	$(call step,CC)
+	$(Q)$(CC) $(LOADER_FLAGS) $(COMPILER_HEADERS) -MMD -MP -c $< -o $@
+
+$(B)/uefi/%.o: %.S | $(AFTER_DEPS)
+	$(call step,AS)
+	$(Q)$(CC) $(LOADER_FLAGS) -MMD -MP -c $< -o $@
+
+# These two make any UEFI application, from the linker script and the objects.
+link_uefi = $(LD) -pie --no-dynamic-linker --gc-sections --hash-style=gnu -z noexecstack -z text \
+	--no-warn-rwx-segments -T $^ $(GNU_EFI)/crt0-efi-x86_64.o $(GNU_EFI)/libgnuefi.a \
+	$(MUSL_LIBRARY) -o $@
+convert_uefi = SOURCE_DATE_EPOCH=0 objcopy --strip-all --target efi-app-x86_64 \
+	$(addprefix -j ,.text .reloc .data .dynamic .rela .sbat .kernel) $< $@
+
+$(B)/uefi/loader.debug: boot/uefi/loader.ld $(call objects,uefi,$(LOADER_SOURCES))
+	$(call step,LINK)
+	$(Q)$(link_uefi)
+
+$(B)/lib/loader.efi: $(B)/uefi/loader.debug
+	$(call step,PE)
+	$(Q)$(convert_uefi)
+
+$(B)/lint/boot/uefi/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS)

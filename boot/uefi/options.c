@@ -1,0 +1,69 @@
+#include "boot/uefi/options.h"
+#include <string.h>
+
+static bool is_blank(unsigned character)
+{
+    return character == ' ' || character == '\t' || character == '\r' || character == '\n';
+}
+
+/* Binary data soon has a unit that is a control code or outside the alphabets of Europe. */
+static bool narrow(struct table options, char *out, size_t size)
+{
+    size_t length = 0;
+    for (; length + 1 < size; length++) {
+        unsigned unit = table_field(options, 2 * length, 2);
+        if (unit == 0)
+            break;
+        if ((unit < ' ' && !is_blank(unit)) || (unit >= 0x500 && !memchr(out, '=', length)))
+            return false;
+        out[length] = unit <= '~' ? (char)unit : '?';
+    }
+    out[length] = '\0';
+    return true;
+}
+
+static size_t word_length(const char *word)
+{
+    size_t length = 0;
+    for (bool quoted = false; word[length] && (quoted || !is_blank(word[length])); length++)
+        quoted ^= word[length] == '"';
+    return length;
+}
+
+static char *skip_blanks(char *text)
+{
+    while (is_blank(*text))
+        text++;
+    return text;
+}
+
+static void drop_word(char *word)
+{
+    const char *rest = skip_blanks(word + word_length(word));
+    memmove(word, rest, strlen(rest) + 1);
+}
+
+/* A plan's first word is a key with '=' in it or after it. A name is a path, or a URL. */
+static bool is_program_name(char *word)
+{
+    size_t length = word_length(word);
+    size_t key_length = strcspn(word, "=/\\:\"");
+    if (key_length < length)
+        return word[key_length] != '=';
+    return *skip_blanks(word + length) != '=';
+}
+
+void options_to_plan(struct table options, char *out, size_t size)
+{
+    if (!narrow(options, out, size))
+        *out = '\0';
+    char *word = skip_blanks(out);
+    if (is_program_name(word))
+        drop_word(word);
+    while (*word) {
+        if (strncmp(word, "initrd=", strlen("initrd=")) == 0)
+            drop_word(word);
+        else
+            word = skip_blanks(word + word_length(word));
+    }
+}

@@ -1,0 +1,94 @@
+/* What the kernel asks of the firmware once it runs. */
+#include "boot/uefi/loader.h"
+#include <string.h>
+
+static EFI_BLOCK_IO *block_io;
+static UINT32 media_id;
+static EFI_TPL firmware_tpl;
+
+/* Here, and not on the stack: the kernel's stack is not mapped while the firmware runs. */
+static struct {
+    void (*function)(void);
+    bool write, power_off;
+    uint64_t sector;
+    size_t size;
+    void *buffer;
+    EFI_STATUS status;
+} request;
+
+static void silence_firmware(void)
+{
+    firmware_tpl = boot_services->RaiseTPL(TPL_HIGH_LEVEL);
+    __asm__ volatile("cli");
+}
+
+static void serve_request(void)
+{
+    boot_services->RestoreTPL(firmware_tpl); /* enables interrupts */
+    request.function();
+    silence_firmware();
+}
+
+static void ask_firmware(void (*function)(void))
+{
+    request.function = function;
+    call_in_firmware(serve_request);
+}
+
+static void transfer_blocks(void)
+{
+    EFI_BLOCK_READ move = request.write ? block_io->WriteBlocks : block_io->ReadBlocks;
+    request.status = move(block_io, media_id, request.sector, request.size, request.buffer);
+    if (request.write && !EFI_ERROR(request.status)) {
+        request.status = block_io->FlushBlocks(block_io);
+        if (request.status == EFI_UNSUPPORTED)
+            request.status = EFI_SUCCESS;
+    }
+    if (request.write && EFI_ERROR(request.status) && block_io->Media->ReadOnly)
+        request.status = EFI_WRITE_PROTECTED;
+}
+
+static enum disk_status transfer(bool write, uint64_t sector, uint32_t count, void *buffer)
+{
+    request.write = write;
+    request.sector = sector;
+    request.size = (size_t)count * block_io->Media->BlockSize;
+    if (write)
+        memcpy(request.buffer, buffer, request.size);
+    ask_firmware(transfer_blocks);
+    if (EFI_ERROR(request.status))
+        return request.status == EFI_WRITE_PROTECTED ? DISK_WRITE_PROTECTED : DISK_FAILED;
+    if (!write)
+        memcpy(buffer, request.buffer, request.size);
+    return DISK_OK;
+}
+
+struct boot_disk open_disk(EFI_HANDLE device)
+{
+    EFI_GUID protocol = EFI_BLOCK_IO_PROTOCOL_GUID;
+    request.buffer = allocate_pages(DISK_MAX_TRANSFER, FOUR_GIB);
+    if (!request.buffer || !device ||
+        EFI_ERROR(boot_services->HandleProtocol(device, &protocol, (void **)&block_io)))
+        return (struct boot_disk){0};
+    /* With the id of now, a stick that is swapped for another is refused. */
+    media_id = block_io->Media->MediaId;
+    return (struct boot_disk){block_io->Media->BlockSize, transfer};
+}
+
+static void reset_now(void)
+{
+    system_table->RuntimeServices->ResetSystem(request.power_off ? EfiResetShutdown : EfiResetCold,
+                                               EFI_SUCCESS, 0, NULL);
+}
+
+void reset_system(bool power_off)
+{
+    request.power_off = power_off;
+    ask_firmware(reset_now);
+}
+
+void enter_kernel(uint64_t entry, uint64_t root, const struct handoff *handoff)
+{
+    silence_firmware();
+    switch_to_kernel(handoff, entry, root);
+}

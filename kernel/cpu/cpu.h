@@ -1,0 +1,58 @@
+/* The running CPUs, and the state that the kernel gives each. */
+#ifndef NF_KERNEL_CPU_CPU_H
+#define NF_KERNEL_CPU_CPU_H
+#include "arch/metal/core.h"
+#include "kernel/cpu/tables.h"
+#include <stdatomic.h>
+
+#define MAX_CPUS        1024
+#define TRAP_STACK_SIZE 8192
+
+struct request {
+    void (*_Atomic function)(void *arg); /* NULL again once it has returned */
+    void *arg;
+};
+
+struct cpu {
+    struct cpu_tables tables; /* first: GDTR is how a CPU finds itself, whatever a workload does */
+    unsigned index;
+    uint32_t apic_id;
+    const struct cpu_id *identity;
+    struct core_parking parking;
+    bool write_back; /* its MTRRs allow measuring */
+    volatile uint64_t nmi_count;
+
+    struct request call, task;
+    atomic_bool ready, asleep;
+    bool lost;       /* it once failed to answer */
+    bool keeps_time; /* its APIC timer must go on counting while it sleeps */
+
+    /* FS points into the middle: the C library keeps its stack canary and errno there. */
+    uint64_t thread[64];
+    _Alignas(64) char monitored[64];
+    _Alignas(16) char trap_stacks[STACK_COUNT - 1][TRAP_STACK_SIZE];
+    _Alignas(16) char interrupt_stack[8 * TRAP_STACK_SIZE]; /* hw_on_cpu's functions run on it */
+};
+
+/* Gives the boot CPU its tables and control registers. Faults are handled from then on. */
+void cpu_init_boot(void);
+/* The same for another CPU, on that CPU. */
+void cpu_init(struct cpu *cpu);
+/* Once its APIC works: learns what kind of core the calling CPU is. */
+void cpu_identify_self(void);
+/* Counts a CPU as running. Its index must be hw_cpu_count(). */
+void cpu_add(struct cpu *cpu);
+
+/* Sets the calling CPU's CR0, CR4, XCR0 and FS, and its floating-point state, to the kernel's. */
+void cpu_reset_state(void);
+
+struct cpu *cpu_at(unsigned index);
+bool cpus_share_core(const struct cpu *a, const struct cpu *b);
+
+static inline struct cpu *cpu_self(void)
+{
+    struct table_pointer gdt;
+    __asm__("sgdt %0" : "=m"(gdt));
+    return (struct cpu *)gdt.base;
+}
+#endif

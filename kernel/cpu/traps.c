@@ -1,0 +1,85 @@
+#include "kernel/cpu/traps.h"
+#include "arch/exception.h"
+#include "kernel/cpu/apic.h"
+#include "kernel/cpu/calls.h"
+#include "kernel/cpu/machine_check.h"
+#include "kernel/cpu/x86.h"
+#include "kernel/image.h"
+#include "kernel/jobs/job.h"
+#include "kernel/jobs/watchdog.h"
+#include "kernel/panic.h"
+
+#define PAGE_FAULT_FETCH BIT64(4)
+
+static bool fix_up(struct trap_frame *frame)
+{
+    if (frame->vector != VECTOR_GENERAL_PROTECTION && frame->vector != VECTOR_INVALID_OPCODE)
+        return false;
+    for (const struct hw_fixup *fixup = fixups_start; fixup < fixups_end; fixup++)
+        if (fixup->instruction == frame->ip) {
+            frame->ip = fixup->resume;
+            return true;
+        }
+    return false;
+}
+
+static _Noreturn void die_of(const struct nf_fault *fault)
+{
+    panic("%s at %#llx on CPU %u", fault->what, (unsigned long long)fault->ip, hw_cpu_index());
+}
+
+static void on_exception(struct trap_frame *frame)
+{
+    if (fix_up(frame))
+        return;
+    struct nf_fault fault = {.status = NF_CRASHED, .ip = frame->ip};
+    /* The processor tells a fetch from a read only where no-execute pages are enabled. */
+    uint64_t fetch = read_cr2() == frame->ip ? PAGE_FAULT_FETCH : 0;
+    exception_describe(&fault, frame->vector, frame->error_code | fetch, read_cr2());
+    if (!job_abort(frame, &fault))
+        die_of(&fault);
+}
+
+/* Intel processors tell every CPU, so the one with the job hears of an error anywhere. */
+static void on_machine_check(struct trap_frame *frame)
+{
+    struct nf_fault fault = {.status = NF_CRASHED, .ip = frame->ip};
+    enum check_damage damage = machine_check_collect(fault.what, sizeof fault.what);
+    if (damage != CHECK_CORRUPT && job_abort(frame, &fault))
+        return;
+    if (damage != CHECK_CAN_RESUME)
+        die_of(&fault);
+}
+
+void trap_dispatch(struct trap_frame *frame)
+{
+    switch (frame->vector) {
+    case VECTOR_NMI:
+        if (!watchdog_claim_nmi(frame))
+            cpu_self()->nmi_count++;
+        break;
+    case VECTOR_MACHINE_CHECK:
+        on_machine_check(frame);
+        break;
+    case VECTOR_WAKE:
+        cpu_on_wake(frame);
+        apic_end_interrupt();
+        break;
+    case VECTOR_WATCHDOG:
+        watchdog_on_timer(frame);
+        apic_end_interrupt();
+        break;
+    case VECTOR_SPURIOUS:
+        break;
+    default:
+        if (frame->vector >= FIRST_INTERRUPT && apic_in_service(frame->vector))
+            apic_end_interrupt(); /* a device that the firmware left running */
+        else
+            on_exception(frame);
+    }
+}
+
+uint64_t hw_nmi_count(void)
+{
+    return cpu_self()->nmi_count;
+}

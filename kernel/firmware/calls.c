@@ -1,0 +1,100 @@
+#include "kernel/firmware/calls.h"
+#include "kernel/cpu/apic.h"
+#include "kernel/cpu/calls.h"
+#include "kernel/cpu/x86.h"
+#include "kernel/memory/memory.h"
+#include "kernel/services.h"
+#include <string.h>
+
+/* The 8259s can reach the processor through the I/O APIC too, past its task priority. */
+static const uint16_t pic_mask_ports[] = {0x21, 0xa1};
+
+static struct {
+    uint64_t cr0, cr3, cr4, xcr0;
+    struct table_registers tables;
+    struct apic_state apic;
+    uint8_t pic_masks[ARRAY_LEN(pic_mask_ports)];
+} firmware;
+
+static struct table_registers kernel_tables;
+static struct boot_disk disk;
+
+/* UEFI prescribes the floating-point control words, and they are the kernel's too. */
+void firmware_save_processor(void)
+{
+    firmware.cr0 = read_cr0();
+    firmware.cr3 = read_cr3();
+    firmware.cr4 = read_cr4();
+    firmware.xcr0 = firmware.cr4 & CR4_OSXSAVE ? read_xcr0() : 0;
+    tables_save(&firmware.tables);
+}
+
+void firmware_take_interrupts(void)
+{
+    apic_save(&firmware.apic);
+    apic_quiet();
+    for (size_t i = 0; i < ARRAY_LEN(pic_mask_ports); i++) {
+        firmware.pic_masks[i] = port_read8(pic_mask_ports[i]);
+        port_write8(pic_mask_ports[i], UINT8_MAX);
+    }
+}
+
+uint64_t firmware_loader_root(void)
+{
+    return firmware.cr3;
+}
+
+/* Only the kernel's image is mapped from here until leave_firmware. */
+static void enter_firmware(void)
+{
+    cpu_drain_wakes();
+    for (size_t i = 0; i < ARRAY_LEN(pic_mask_ports); i++)
+        port_write8(pic_mask_ports[i], firmware.pic_masks[i]);
+    apic_restore(&firmware.apic);
+    tables_save(&kernel_tables);
+    write_cr3(firmware.cr3);
+    tables_load(&firmware.tables);
+    if (firmware.xcr0)
+        write_xcr0(firmware.xcr0);
+    write_cr0(firmware.cr0);
+    write_cr4(firmware.cr4);
+}
+
+static void leave_firmware(void)
+{
+    tables_load(&kernel_tables);
+    cpu_reset_state();
+    write_cr3(memory_root());
+    firmware_take_interrupts();
+}
+
+static enum disk_status transfer(bool write, uint64_t sector, uint32_t count, void *buffer)
+{
+    static char bounce[DISK_MAX_TRANSFER];
+    size_t size = (size_t)count * disk.sector_size;
+    if (size > sizeof bounce)
+        return DISK_FAILED;
+    if (write)
+        memcpy(bounce, buffer, size);
+    enter_firmware();
+    enum disk_status status = disk.transfer(write, sector, count, bounce);
+    leave_firmware();
+    if (!write && status == DISK_OK)
+        memcpy(buffer, bounce, size);
+    return status;
+}
+
+struct boot_disk firmware_disk(const struct boot_disk *loader_disk)
+{
+    disk = *loader_disk;
+    return (struct boot_disk){disk.sector_size, transfer};
+}
+
+void firmware_reset(const struct handoff *handoff, bool power_off)
+{
+    if (!handoff->reset)
+        return;
+    enter_firmware();
+    handoff->reset(power_off);
+    leave_firmware();
+}

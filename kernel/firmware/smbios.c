@@ -1,0 +1,91 @@
+#include "kernel/firmware/smbios.h"
+#include "core/hash.h"
+#include "core/text.h"
+#include <string.h>
+
+#define MAX_STRUCTURES_SIZE (1 << 20)
+
+#define TYPE_FIRMWARE       0
+#define FIRMWARE_VENDOR     4
+#define FIRMWARE_VERSION    5
+#define FIRMWARE_DATE       8
+#define TYPE_SYSTEM         1
+#define SYSTEM_MANUFACTURER 4
+#define SYSTEM_PRODUCT      5
+#define SYSTEM_UUID         8
+#define UUID_SIZE           16
+#define TYPE_END            127
+
+struct structure {
+    struct table fields, strings; /* the last string ends in a NUL */
+};
+
+struct table smbios_structures(const unsigned char entry[SMBIOS_ENTRY_SIZE], table_mapper *map)
+{
+    struct table point = {entry, SMBIOS_ENTRY_SIZE};
+    uint64_t address = 0, size = 0;
+    if (memcmp(entry, "_SM3_", 5) == 0 && table_sums_to_zero(table_part(point, 0, entry[6]))) {
+        address = table_field(point, 16, 8);
+        size = NF_MIN(table_field(point, 12, 4), MAX_STRUCTURES_SIZE);
+    } else if (memcmp(entry, "_SM_", 4) == 0 && table_sums_to_zero(table_part(point, 16, 15))) {
+        address = table_field(point, 24, 4);
+        size = table_field(point, 22, 2);
+    }
+    const unsigned char *bytes = address && size ? map(address, size) : NULL;
+    return (struct table){bytes, bytes ? size : 0};
+}
+
+static struct structure find_structure(struct table all, unsigned type)
+{
+    for (size_t at = 0;;) {
+        struct table fields = table_part(all, at, table_field(all, at + 1, 1));
+        if (fields.size < 4 || fields.bytes[0] == TYPE_END)
+            return (struct structure){0};
+        size_t strings = at + fields.size, end = strings;
+        while (table_field(all, end, 2) != 0)
+            end++;
+        at = end + 2;
+        if (fields.bytes[0] == type && at <= all.size)
+            return (struct structure){fields, table_part(all, strings, end + 1 - strings)};
+    }
+}
+
+/* Appends the string that a field names, without the blanks that often pad it. */
+static void append_string(char *out, size_t size, struct structure structure, size_t field)
+{
+    uint64_t number = table_field(structure.fields, field, 1);
+    for (size_t at = 0; number > 0 && at < structure.strings.size; number--) {
+        const char *text = (const char *)structure.strings.bytes + at;
+        size_t length = strlen(text);
+        at += length + 1;
+        while (length > 0 && text[length - 1] == ' ')
+            length--;
+        if (number == 1 && length > 0)
+            nf_append(out, size, "%s%.*s", *out ? " " : "", (int)length, text);
+    }
+}
+
+void smbios_describe(struct table structures, struct nf_facts *facts)
+{
+    struct structure system = find_structure(structures, TYPE_SYSTEM);
+    char model[128] = "";
+    append_string(model, sizeof model, system, SYSTEM_MANUFACTURER);
+    append_string(model, sizeof model, system, SYSTEM_PRODUCT);
+    if (*model)
+        nf_fact_set(facts, "box-model", "%s", model);
+
+    /* All zeros and all ones both mean that there is none. */
+    struct table uuid = table_part(system.fields, SYSTEM_UUID, UUID_SIZE);
+    uint64_t low = table_field(uuid, 0, 8), high = table_field(uuid, 8, 8);
+    if ((low | high) != 0 && (low & high) != UINT64_MAX)
+        nf_fact_set(facts, "box-id", "%016llx",
+                    (unsigned long long)nf_hash(uuid.bytes, uuid.size, 0));
+
+    struct structure firmware = find_structure(structures, TYPE_FIRMWARE);
+    char version[128] = "";
+    append_string(version, sizeof version, firmware, FIRMWARE_VENDOR);
+    append_string(version, sizeof version, firmware, FIRMWARE_VERSION);
+    append_string(version, sizeof version, firmware, FIRMWARE_DATE);
+    if (*version)
+        nf_fact_set(facts, "firmware", "%s", version);
+}

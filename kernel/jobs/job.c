@@ -1,0 +1,124 @@
+#include "kernel/jobs/job.h"
+#include "kernel/cpu/calls.h"
+#include "kernel/cpu/msr.h"
+#include "kernel/cpu/x86.h"
+#include "kernel/jobs/neighbours.h"
+#include "kernel/jobs/watchdog.h"
+#include "kernel/memory/memory.h"
+#include "kernel/time/clock.h"
+
+/* guard.S. A stack_top of 0 keeps the stack. False if it was left by way of guard_abandon. */
+bool guard_call(void (*function)(void *arg), void *arg, uint64_t stack_top, uint64_t flags);
+extern const char guard_abandon[];
+extern volatile uint64_t guard_sp; /* tells the innermost guard; 0 if there is none */
+
+static struct {
+    struct cpu *cpu;
+    void (*function)(void *arg);
+    void *arg;
+    uint64_t timeout_ms;
+    uint64_t outer_guard;
+    struct nf_fault fault;
+    bool returned;
+    atomic_bool started, done;
+} job;
+
+bool job_abort(struct trap_frame *frame, const struct nf_fault *fault)
+{
+    if (cpu_self() != job.cpu || guard_sp == 0)
+        return false;
+    job.fault = *fault;
+    *frame = (struct trap_frame){.ip = (uint64_t)guard_abandon,
+                                 .cs = SELECTOR_CODE,
+                                 .flags = RFLAGS_CLEAR,
+                                 .sp = guard_sp,
+                                 .ss = SELECTOR_DATA};
+    return true;
+}
+
+bool job_in_call(void)
+{
+    return guard_sp != 0 && guard_sp != job.outer_guard;
+}
+
+static void protect_kernel(void)
+{
+    write_cr0(read_cr0() | CR0_WP);
+}
+
+bool platform_call(void (*function)(void *arg), void *arg, uint64_t stack_top, uint64_t tls,
+                   struct nf_fault *fault)
+{
+    job.outer_guard = guard_sp;
+    bool needs_interrupts = watchdog_arm(job.timeout_ms);
+    write_msr(MSR_FS_BASE, tls);
+    bool returned =
+        guard_call(function, arg, stack_top, RFLAGS_CLEAR | (needs_interrupts ? RFLAGS_IF : 0));
+    cpu_reset_state();
+    protect_kernel();
+    watchdog_disarm();
+    if (!returned)
+        *fault = job.fault;
+    return returned;
+}
+
+static void run_here(void)
+{
+    protect_kernel();
+    job.returned = guard_call(job.function, job.arg, 0, RFLAGS_CLEAR);
+    cpu_reset_state();
+    neighbours_stop();
+}
+
+static void run_for_boot_cpu(void *unused)
+{
+    (void)unused;
+    job.started = true;
+    cpu_await_parked(cpu_at(0));
+    run_here();
+    job.done = true;
+    cpu_wake(cpu_at(0));
+}
+
+static bool run_elsewhere(void)
+{
+    job.started = job.done = false;
+    cpu_start_task(job.cpu, run_for_boot_cpu, NULL);
+    if (!WAIT_UNTIL(job.started, CPU_ANSWER_WAIT_US)) {
+        job.cpu->task.function = NULL;
+        job.cpu->lost = true;
+        return false;
+    }
+    cpu_park_until(&job.done);
+    cpu_await_parked(job.cpu);
+    return true;
+}
+
+static bool refuse_job(struct nf_fault *fault, unsigned index, const char *why)
+{
+    *fault = (struct nf_fault){.status = NF_CRASHED};
+    nf_format(fault->what, sizeof fault->what, "CPU %u %s", index, why);
+    return false;
+}
+
+bool platform_run_job(unsigned cpu, uint64_t timeout_ms, void (*function)(void *arg), void *arg,
+                      struct nf_fault *fault)
+{
+    if (cpu >= hw_cpu_count() || cpu_at(cpu)->lost)
+        return refuse_job(fault, cpu, "is not running");
+    if (!cpu_at(cpu)->write_back)
+        return refuse_job(fault, cpu,
+                          "has MTRRs that make the buffers other than write-back; try another cpu");
+    job.cpu = cpu_at(cpu);
+    job.function = function;
+    job.arg = arg;
+    job.timeout_ms = timeout_ms;
+    if (cpu == 0)
+        run_here();
+    else if (!run_elsewhere())
+        return refuse_job(fault, cpu, "does not answer");
+    memory_drop_job();
+    if (!job.returned)
+        *fault = job.fault;
+    return job.returned;
+}

@@ -1,0 +1,13 @@
+/* Runs the jobs of core/platform.h, one at a time, and survives their faults. */
+#ifndef NF_KERNEL_JOBS_JOB_H
+#define NF_KERNEL_JOBS_JOB_H
+#include "core/platform.h"
+#include "kernel/cpu/traps.h"
+
+/* For a handler: makes the interrupted platform_call, or else job, fail with this fault when the
+ * handler returns. False if the calling CPU is running neither. */
+bool job_abort(struct trap_frame *frame, const struct nf_fault *fault);
+
+/* Whether the current job is inside platform_call. */
+bool job_in_call(void);
+#endif

@@ -1,0 +1,16 @@
+/* Ends a platform_call that takes too long, and does nothing to one that does not. Another CPU
+ * sleeps on its own timer, and then sends an NMI. A lone CPU uses its own timer, and runs the call
+ * with interrupts enabled but every other source masked. */
+#ifndef NF_KERNEL_JOBS_WATCHDOG_H
+#define NF_KERNEL_JOBS_WATCHDOG_H
+#include "kernel/cpu/traps.h"
+
+/* Both on the job's CPU. True if the call needs interrupts enabled. */
+bool watchdog_arm(uint64_t timeout_ms);
+void watchdog_disarm(void);
+
+/* The handler of VECTOR_WATCHDOG. */
+void watchdog_on_timer(struct trap_frame *frame);
+/* For the NMI handler. False if the NMI is not the watchdog's. */
+bool watchdog_claim_nmi(struct trap_frame *frame);
+#endif

@@ -1,0 +1,99 @@
+/* One boot, from the loader's handoff to the end of the plan. */
+#include "core/measure.h"
+#include "core/platform.h"
+#include "kernel/cpu/apic.h"
+#include "kernel/cpu/cpu.h"
+#include "kernel/cpu/machine_check.h"
+#include "kernel/cpu/start.h"
+#include "kernel/describe.h"
+#include "kernel/firmware/acpi.h"
+#include "kernel/firmware/calls.h"
+#include "kernel/firmware/power.h"
+#include "kernel/firmware/watchdogs.h"
+#include "kernel/image.h"
+#include "kernel/memory/memory.h"
+#include "kernel/output.h"
+#include "kernel/time/clock.h"
+#include <string.h>
+
+SEALED static struct handoff handoff;
+SEALED static struct nf_payload payload;
+SEALED static struct nf_catalogue catalogue;
+SEALED static struct nf_plan plan;
+
+_Noreturn void kernel_main(const struct handoff *from_loader);
+
+static void take_over_box(void)
+{
+    firmware_save_processor();
+    cpu_init_boot();
+    memory_init(&handoff);
+    apic_find();
+    firmware_take_interrupts();
+    cpu_identify_self();
+    acpi_init(handoff.rsdp);
+    chipset_watchdogs_stop();
+    clock_init();
+    apic_calibrate_timer();
+    describe_box(&handoff);
+}
+
+/* Every source is read even after a mistake, so that a later console= or then= still counts. The
+ * first mistake is the one that is reported. */
+static bool read_plan(struct nf_error *error)
+{
+    struct nf_error later;
+    bool good = nf_payload_open(&payload, embedded_payload.bytes, embedded_payload.size, error) &&
+                nf_plan_add(&plan, payload.plan, strlen(payload.plan), "the linked-in plan", error);
+    good &= output_read_plan(&plan, good ? error : &later);
+    good &= nf_plan_add(&plan, handoff.command_line, strlen(handoff.command_line),
+                        "the command line", good ? error : &later);
+    good &= output_apply_plan(&plan, good ? error : &later);
+    return good;
+}
+
+static void write_text(const char *text, size_t size)
+{
+    platform_write(NF_STREAM_TEXT, text, size);
+}
+
+/* Some firmware waits for ever for cores that were taken from it, so this is saved first. */
+static void start_other_cpus(void)
+{
+    if (cpus_find() <= 1 || nf_plan_is(&plan, "cores", "one"))
+        return;
+    nf_print(write_text,
+             "Starting the other CPUs. If nothing follows, add cores=one to the plan.\n");
+    platform_commit();
+    cpus_start(handoff.start_page, firmware_loader_root());
+}
+
+static enum nf_outcome run_plan(void)
+{
+    struct nf_error error;
+    if (!read_plan(&error) || !nf_catalogue_open(&catalogue, &payload, platform_alloc, &error)) {
+        nf_refuse(&error);
+        return NF_RUN_REFUSED;
+    }
+    start_other_cpus();
+    enum nf_outcome outcome = nf_measure(&plan, &catalogue, &error);
+    if (machine_check_count() > 0)
+        nf_print(write_text,
+                 "This box had machine checks during the run: its hardware is faulty.\n");
+    return outcome;
+}
+
+void kernel_main(const struct handoff *from_loader)
+{
+    handoff = *from_loader;
+    take_over_box();
+    output_open(
+        &(struct boot_info){.screen = handoff.screen, .disk = firmware_disk(&handoff.disk)});
+    enum nf_outcome outcome = run_plan();
+    bool again = output_close(&plan, catalogue.code_hash, outcome != NF_RUN_REFUSED);
+    if (again || nf_plan_is(&plan, "then", "reboot"))
+        reboot(&handoff);
+    if (nf_plan_is(&plan, "then", "poweroff"))
+        power_off(&handoff);
+    halt_for_ever();
+}

@@ -1,0 +1,37 @@
+/* Hands out physical pages. Those that are kept come from the bottom of memory and those lent to a
+ * job from the top, so one seed gives one placement whatever was allocated before. Touches no
+ * hardware. */
+#ifndef NF_KERNEL_MEMORY_FRAMES_H
+#define NF_KERNEL_MEMORY_FRAMES_H
+#include "kernel/memory/paging.h"
+#include "kernel/memory/ranges.h"
+
+/* Lent pages are drawn from a deck. One of small pages spans 16 MiB, so that a shuffled buffer
+ * meets uneven cache colours, as it does under an operating system. */
+#define DECK_SIZE 4096
+
+struct deck {
+    size_t next, count;
+    uint64_t pages[DECK_SIZE];
+};
+
+struct frames {
+    struct ranges pool;        /* whole large pages */
+    uint64_t size, kept, lent; /* in bytes, counted along the pool */
+    struct deck small, large;
+};
+
+void frames_init(struct frames *frames, const struct ranges *memory);
+/* Bytes that are neither kept nor in a deck, in whole large pages. */
+uint64_t frames_left(const struct frames *frames);
+/* The same, with what the decks still hold. */
+uint64_t frames_left_to_lend(const struct frames *frames);
+
+/* Both give a physical address, or 0 when memory is exhausted. */
+uint64_t frames_keep(struct frames *frames);
+/* random is the state of the shuffle; NULL gives pages in plain order. */
+uint64_t frames_lend(struct frames *frames, uint64_t page_size, uint64_t *random);
+
+/* Takes back all that was lent. */
+void frames_recall(struct frames *frames);
+#endif
