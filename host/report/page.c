@@ -87,10 +87,10 @@ static void write_head(const struct page *page)
     fputs("</header><main>\n", out);
 }
 
-static void write_facts(FILE *out, const struct results *results, const char *label)
+static void write_facts(FILE *out, const struct results *results, const char *suffix)
 {
     const struct nf_run *run = &results->runs[results->run_count - 1];
-    fprintf(out, "<section><h2>The last run%s%s</h2><dl>", *label ? " of " : "", label);
+    fprintf(out, "<section><h2>The last run%s</h2><dl>", suffix);
     if (run->plan) {
         html_element(out, "dt", "plan");
         html_element(out, "dd", "%s", run->plan);
@@ -109,21 +109,21 @@ void report_write(FILE *out, const struct results *a, const struct results *b,
     if (b)
         explanations[B] = explain_results(b);
     struct page page = {out, study_compare(a, b, options), b ? 2 : 1, 0, NULL};
-    const char *const labels[SIDES] = {b ? "A" : "", "B"};
+
     plan_sections(&page, explanations);
 
     write_head(&page);
     write_verdict(&page);
     write_overview(&page);
-    for (int side = A; side < page.side_count; side++)
-        write_sweeps(&page, &page.study.pools[side], labels[side]);
+    write_sweeps(&page);
     size_t shown = 0;
     while (shown < page.section_count && !page_past(&page, SECTIONS_END))
         write_section(&page, &page.sections[shown++]);
     if (shown < page.section_count)
         write_left_out(out, page.section_count - shown, "section");
-    for (int side = A; side < page.side_count; side++)
-        write_facts(out, page.study.results[side], labels[side]);
+    write_facts(out, a, b ? " of A" : "");
+    if (b)
+        write_facts(out, b, " of B");
     fputs("</main></body></html>\n", out);
 
     free(page.sections);

@@ -38,7 +38,7 @@ static inline bool page_past(const struct page *page, long bytes)
 
 void write_verdict(const struct page *page);
 void write_overview(const struct page *page);
-void write_sweeps(const struct page *page, const struct pools *pools, const char *label);
+void write_sweeps(const struct page *page);
 void write_section(const struct page *page, const struct section *section);
 
 /* Shared by the verdict and the sections. `lead` names the series, and may be "". */

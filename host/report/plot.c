@@ -89,8 +89,8 @@ struct cloud cloud_new(size_t width, size_t height)
 
 void cloud_add(struct cloud *cloud, double x, double y)
 {
-    size_t column = clamp(x) * (cloud->width - 1) + 0.5;
-    size_t row = (1 - clamp(y)) * (cloud->height - 1) + 0.5;
+    size_t column = lrint(clamp(x) * (cloud->width - 1));
+    size_t row = lrint((1 - clamp(y)) * (cloud->height - 1));
     cloud->counts[column * cloud->height + row]++;
 }
 

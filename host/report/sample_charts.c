@@ -158,7 +158,7 @@ void draw_timeline(FILE *out, const struct layer *layer, size_t detail, bool wid
         draw_run_boundaries(out, pool, &x);
     plot_end(out);
     write_flag_legend(out, pool);
-    html_text(out, "%s, magnified around the median.",
+    html_text(out, "In %s, magnified around the median.",
               word_counter(side->column, side_column(side)->unit).text);
     if (count > 1)
         html_text(out, " Each stripe is a %s, with a line at its median.",

@@ -43,7 +43,7 @@ static bool read_part(const char *name, const char *part, struct point *point)
     return true;
 }
 
-static void add_points(struct points *points, const struct pool *pool)
+static void add_points(struct points *points, const struct pool *pool, const char *suffix)
 {
     const struct nf_column *column = pool->count ? nf_main_column(pool_series(pool)) : NULL;
     for (const char *part = pool->name; column && (part = strchr(part, '/'));) {
@@ -61,6 +61,7 @@ static void add_points(struct points *points, const struct pool *pool)
         nf_append(point.chart, sizeof point.chart, ": %s%s",
                   word_counter(column->name, column->unit).text,
                   per_operation ? " per operation" : "");
+        nf_append(point.curve, sizeof point.curve, "%s", suffix);
         if (!isfinite(point.median))
             continue;
         points->items = xreallocarray(points->items, points->count + 1, sizeof point);
@@ -159,18 +160,23 @@ static const struct point *draw_chart(FILE *out, const struct point *first, cons
     return starts[count];
 }
 
-void write_sweeps(const struct page *page, const struct pools *pools, const char *label)
+void write_sweeps(const struct page *page)
 {
     struct points points = {0};
-    for (size_t i = 0; i < pools->count; i++)
-        add_points(&points, &pools->items[i]);
+    for (int side = A; side < SIDES; side++) {
+        const struct pools *pools = &page->study.pools[side];
+        for (size_t i = 0; i < pools->count; i++)
+            add_points(&points, &pools->items[i],
+                       side == B              ? " in B"
+                       : page->side_count > 1 ? " in A"
+                                              : "");
+    }
     if (points.count) {
         qsort(points.items, points.count, sizeof *points.items, in_drawing_order);
         drop_short_curves(&points);
     }
     if (points.count) {
-        fprintf(page->out, "<section><h2>Sweeps%s%s</h2><div class=charts>", *label ? " in " : "",
-                label);
+        fputs("<section><h2>Sweeps</h2><div class=charts>", page->out);
         const struct point *next = points.items, *end = next + points.count;
         while (next < end && !page_past(page, SWEEPS_END))
             next = draw_chart(page->out, next, end);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define MOST_FINDINGS 8
+#define MOST_OS_COSTS 3
 #define TABLE_BYTES   150000
 
 static void write_link(FILE *out, const struct section *section, const char *name)
@@ -88,7 +89,7 @@ static void write_comparison(const struct page *page)
     if (study->count)
         write_ratios(page);
     struct notes notes = {0};
-    for (size_t i = 0; i < study->count; i++)
+    for (size_t i = 0; i < NF_MIN(study->count, MOST_OS_COSTS); i++)
         if (study->comparisons[i].os_cost)
             notes_add(&notes, "%s: %s", study->comparisons[i].name, study->comparisons[i].os_cost);
     for (size_t i = 0; i < study->unmatched_count; i++)
