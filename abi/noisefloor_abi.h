@@ -21,6 +21,7 @@ struct nf_workload {
     uint64_t (*run)(void *state);
     uint64_t operations; /* per call of run; if set, net figures per operation are shown */
     uint64_t traits;
+    uint64_t (*frame)(void *state); /* if set, run less its work: it gives the empty reading */
 };
 
 #define NF_MAX_PARAMS 8
@@ -45,7 +46,8 @@ struct nf_round_env {
 };
 
 /* A bundle is a static PIE whose ELF entry address is that of this table. Its only relocations are
- * R_X86_64_RELATIVE. Read-only segments end at least a page before the writable ones begin. */
+ * R_X86_64_RELATIVE, for the loader, and R_X86_64_IRELATIVE, which start applies. Read-only
+ * segments end at least a page before the writable ones begin. */
 struct nf_bundle_table {
     uint64_t version;
     const struct nf_workload *const *workloads;

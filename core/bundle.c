@@ -112,11 +112,7 @@ static bool check_relocations(const struct nf_bundle *bundle, struct nf_error *e
         const Elf64_Rela *entry;
         for (size_t left = relocations_of(bundle, section, &entry); left > 0; left--, entry++) {
             unsigned type = ELF64_R_TYPE(entry->r_info);
-            if (type == R_X86_64_IRELATIVE)
-                return nf_fail(error,
-                               "the workloads use an ifunc or target_clones, which picks code "
-                               "as it loads; build each version as a --variant instead");
-            if (type != R_X86_64_NONE &&
+            if (type != R_X86_64_NONE && type != R_X86_64_IRELATIVE &&
                 (type != R_X86_64_RELATIVE || entry->r_offset > bundle->size - 8))
                 return nf_fail(error,
                                "the workloads need a relocation of type %u, which only a "

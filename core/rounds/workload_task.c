@@ -5,12 +5,12 @@
 
 #define EMPTY_SAMPLES 9
 
-static void measure_empty(struct nf_job *job)
+static void measure_empty(struct nf_job *job, uint64_t (*frame)(void *state))
 {
     uint64_t rows[1 + EMPTY_SAMPLES][NF_MAX_WIDTH];
     size_t count = NF_MIN(job->round.count | 1, EMPTY_SAMPLES);
     for (size_t i = 0; i <= count; i++)
-        nf_take_sample(job, job->table->empty, NULL, rows[i]);
+        nf_take_sample(job, frame ? frame : job->table->empty, NULL, rows[i]);
     /* The first row warms up. The median is the lowest value that most of the others do not pass.
      */
     for (size_t word = NF_ROW_VALUES; word < job->trial->width; word++) {
@@ -56,7 +56,7 @@ static void sample_workload(struct nf_job *job)
     const struct nf_workload *workload = job->table->workloads[job->trial->workload];
     size_t width = job->trial->width, calls = job->warmup + job->round.count;
     uint64_t first[NF_MAX_WIDTH], *row = job->words, usual = 0, checksum = 0;
-    measure_empty(job);
+    measure_empty(job, workload->frame);
     void *state = workload->setup ? workload->setup() : NULL;
     meter_mark();
 

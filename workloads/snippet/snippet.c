@@ -24,4 +24,4 @@ static void *snippet_setup(void)
 
 NF_WORKLOAD(.name = "snippet", .about = "The code given with --asm; one operation is one copy",
             .setup = snippet_setup, .reset = nf_snippet_reset, .run = nf_snippet_run,
-            .operations = UNROLL);
+            .frame = nf_snippet_frame, .operations = UNROLL);
