@@ -46,12 +46,14 @@ const struct pool *pools_find(const struct pools *pools, const char *name)
     return found ? *found : NULL;
 }
 
+static void free_members(void *pool)
+{
+    free(((struct pool *)pool)->members);
+}
+
 void pools_free(struct pools *pools)
 {
-    for (size_t i = 0; i < pools->count; i++) {
-        tdelete(&pools->items[i], &pools->by_name, by_name);
-        free(pools->items[i].members);
-    }
+    tdestroy(pools->by_name, free_members);
     free(pools->items);
 }
 
