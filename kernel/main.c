@@ -91,9 +91,11 @@ void kernel_main(const struct handoff *from_loader)
         &(struct boot_info){.screen = handoff.screen, .disk = firmware_disk(&handoff.disk)});
     enum nf_outcome outcome = run_plan();
     bool again = output_close(&plan, catalogue.code_hash, outcome != NF_RUN_REFUSED);
-    if (again || nf_plan_is(&plan, "then", "reboot"))
+    /* boots=N has the stick first in the boot order, where then=reboot would never end. */
+    if (again || (nf_plan_is(&plan, "then", "reboot") && nf_plan_count(&plan, "boots") <= 1))
         reboot(&handoff);
     if (nf_plan_is(&plan, "then", "poweroff"))
         power_off(&handoff);
+    output_browse();
     halt_for_ever();
 }

@@ -22,6 +22,9 @@ void output_describe(struct nf_facts *facts);
  * Returns true if boots= asks for another boot, which needs this run to be finished and saved. */
 bool output_close(const struct nf_plan *plan, uint64_t code_hash, bool finished);
 
+/* Before halting: lets the keyboard page back to the histograms, until it is idle for an hour. */
+void output_browse(void);
+
 /* For a kernel panic, on any CPU and at any time: the screen and the serial line, at once. */
 void output_emergency(const char *text);
 #endif

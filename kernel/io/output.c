@@ -167,8 +167,9 @@ bool output_apply_plan(const struct nf_plan *plan, struct nf_error *error)
     if (done && boots > 1 && !saving_problem())
         nf_print_folded(write_text, "",
                         "The box will restart until %llu runs of this plan are saved. For that, "
-                        "the stick must be first in the boot order.",
-                        (unsigned long long)boots);
+                        "the stick must be first in the boot order.%s",
+                        (unsigned long long)boots,
+                        nf_plan_is(plan, "then", "reboot") ? " It then halts, not to loop." : "");
     platform_commit();
     return done;
 }

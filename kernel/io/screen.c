@@ -53,6 +53,15 @@ void screen_show(void)
     display_draw(height, &status);
 }
 
+bool screen_offer_paging(void)
+{
+    if (!lines || finished < rows)
+        return false;
+    nf_append(status.text, sizeof status.text, " PgUp shows earlier text.");
+    screen_show();
+    return true;
+}
+
 void screen_scroll(int line_count, int pages)
 {
     int64_t height = (int64_t)rows - 1, most = NF_MIN(finished, KEPT_LINES - 1) - height;

@@ -11,6 +11,8 @@ void screen_write(enum ink ink, const char *text, size_t size);
 void screen_status(enum ink ink, const char *text, size_t size);
 void screen_show(void);
 
+/* Adds a hint to the status line; false if no line has scrolled out of sight. */
+bool screen_offer_paging(void);
 /* Shows earlier lines (negative) or later ones. A page is the screen's height. */
 void screen_scroll(int lines, int pages);
 #endif
