@@ -66,3 +66,21 @@ $(B)/lib/loader.efi: $(B)/uefi/loader.debug
 	$(Q)$(convert_uefi)
 
 $(B)/lint/boot/uefi/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS)
+
+kernel_memory_test_SOURCES := $(addprefix kernel/memory/,frames.c paging.c ranges.c)
+kernel_tables_test_SOURCES := $(addprefix kernel/firmware/,acpi_decode.c smbios.c)
+kernel_time_test_SOURCES := $(addprefix kernel/time/,calibrate.c rtc.c)
+boot_loaders_test_SOURCES := boot/bios/multiboot.c boot/uefi/options.c kernel/memory/ranges.c
+
+TEST_PACKAGES += jq
+TEST_TOOLS += $(B)/tests/probe.efi
+$(B)/uefi/probe.debug: boot/uefi/loader.ld $(call objects,uefi,$(call sources,tests/boot/probe))
+	$(call step,LINK)
+	$(Q)$(link_uefi)
+
+$(B)/tests/probe.efi: $(B)/uefi/probe.debug
+	$(call step,PE)
+	$(Q)$(convert_uefi)
+
+$(B)/lint/tests/boot/probe/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS)
+$(B)/lint/tests/boot/workloads/%.tidy: TIDY_FLAGS = $(HOST_FLAGS) -Iworkloads -Iabi

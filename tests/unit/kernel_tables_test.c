@@ -1,0 +1,203 @@
+/* ACPI and SMBIOS, with the oddities of real firmware. Offsets are from the specifications. */
+#include "kernel/firmware/acpi_decode.h"
+#include "kernel/firmware/smbios.h"
+#include "tests/boot/fixture.h"
+#include "tests/unit/unit.h"
+
+#define HIGH BIT64(36) /* the same memory again, as if above 4 GiB */
+
+static unsigned char memory[4096];
+
+static const void *map(uint64_t physical, size_t size)
+{
+    physical &= ~HIGH;
+    return physical < sizeof memory && size <= sizeof memory - physical ? memory + physical : NULL;
+}
+
+static void finish_table(size_t at, const char signature[4], size_t size)
+{
+    memcpy(memory + at, signature, 4);
+    put(memory + at + 4, 4, size);
+    put_checksum(memory + at, size, 9);
+}
+
+TEST(the_xsdt_wins_and_the_rsdt_stands_in)
+{
+    unsigned char rsdp[ACPI_RSDP_SIZE] = "RSD PTR ";
+    rsdp[15] = 2;
+    put(rsdp + 16, 4, 100);
+    put(rsdp + 24, 8, HIGH + 200);
+    put_checksum(rsdp, 20, 8);
+    put(memory + 136, 4, 400);
+    finish_table(100, "RSDT", 40);
+    const uint64_t entries[] = {0, 99999, HIGH + 500, HIGH + 600, 700};
+    memcpy(memory + 236, entries, sizeof entries);
+    finish_table(200, "XSDT", 36 + sizeof entries);
+    finish_table(400, "HPET", 56);
+    finish_table(500, "APIC", 44);
+    memory[520]++;
+    finish_table(600, "APIC", 46);
+    put(memory + 740, 4, 900);
+    finish_table(700, "FACP", 116);
+    finish_table(900, "DSDT", 50);
+
+    static struct acpi_index index;
+    acpi_index_read(&index, rsdp, map);
+    assert_int_equal(acpi_find(&index, "APIC").size, 46);
+    assert_int_equal(acpi_find(&index, "DSDT").size, 50);
+    assert_int_equal(acpi_find(&index, "HPET").size, 0);
+    memory[220]++;
+    acpi_index_read(&index, rsdp, map);
+    assert_int_equal(acpi_find(&index, "HPET").size, 56);
+    rsdp[9]++;
+    acpi_index_read(&index, rsdp, map);
+    assert_int_equal(index.count, 0);
+}
+
+/* clang-format off */
+static const unsigned char madt[] = {
+    [44] = 0, 8, 1, 0, 1, 0, 0, 0,
+    0, 8, 2, 6, 1, 0, 0, 0,
+    0, 8, 3, 7, 0, 0, 0, 0,                                /* disabled */
+    0, 8, 4, 9, 2, 0, 0, 0,                                /* could be plugged in */
+    0, 8, 5, 255, 1, 0, 0, 0,                              /* padding */
+    1, 12, 2, 0, 1, 0, 0xc0, 0xfe, 1, 0, 0, 0,             /* an I/O APIC */
+    9, 16, 0, 0, 6, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0,       /* the second again */
+    9, 16, 0, 0, 0x20, 1, 0, 0, 1, 0, 0, 0, 6, 0, 0, 0,
+    9, 16, 0, 0, 255, 255, 255, 255, 1, 0, 0, 0, 7, 0, 0, 0,
+    0, 0,                                                  /* no length: the end */
+    0, 8, 8, 8, 1, 0, 0, 0,
+};
+
+static const unsigned char wdat[] = {
+    [64] = 3, 0, 0, 0,
+    9, 0x82, 0, 0, 1, 16, 0, 2, 0x68, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0, 0, /* start */
+    11, 0x82, 0, 0, 1, 16, 8, 2, 0x68, 4, 0, 0, 0, 0, 0, 0, 8, 0, 0, 0, 9, 0, 0, 0,
+    11, 2, 0, 0, 0, 32, 0, 3, 0, 0, 0xb0, 0xfe, 0, 0, 0, 0, 0x13, 0, 0, 0, 15, 0, 0, 0,
+};
+/* clang-format on */
+
+TEST(each_enabled_processor_is_listed_once)
+{
+    uint32_t ids[4] = {0};
+    assert_int_equal(acpi_processors((struct table){madt, sizeof madt}, ids, 4), 3);
+    assert_memory_equal(ids, ((uint32_t[]){0, 6, 0x120, 0}), sizeof ids);
+    ids[2] = 0;
+    assert_int_equal(acpi_processors((struct table){madt, sizeof madt}, ids, 2), 3);
+    assert_int_equal(ids[2], 0);
+    assert_int_equal(acpi_processors((struct table){0}, ids, 4), 0);
+}
+
+TEST(a_short_fadt_gives_its_ports_and_a_long_one_its_addresses)
+{
+    unsigned char fadt[276] = {[116] = 1, [128] = 6};
+    put(fadt + 64, 4, 0x404);
+    put(fadt + 76, 4, 0x408);
+    put(fadt + 112, 4, 1 << 10);
+    put(fadt + 120, 8, 0xcf9);
+    put(fadt + 212, 8, 0xfed80808);
+    struct acpi_hardware old = acpi_hardware((struct table){fadt, 116});
+    assert_true(old.timer.address == 0x408 && old.timer.space == ACPI_PORT && old.has_rtc);
+    assert_int_equal(old.reset.address, 0);
+
+    fadt[109] = 1 << 5;
+    struct acpi_hardware new = acpi_hardware((struct table){fadt, sizeof fadt});
+    assert_true(new.timer.address == 0xfed80808 && new.timer.space == ACPI_MEMORY && !new.has_rtc);
+    assert_true(new.control[0].address == 0x404 && new.control[1].address == 0);
+    assert_true(new.reset.address == 0xcf9 && new.reset_value == 6);
+    fadt[116] = 2; /* PCI configuration space */
+    assert_int_equal(acpi_hardware((struct table){fadt, sizeof fadt}).reset.address, 0);
+}
+
+static const unsigned char dsdt[] = "123456789012345678901234567890123456"
+                                    "\x70_S5_\x60" /* a use of the name */
+                                    "\x08\\_S5_\x12\x47\x00\x04\x0a\x07\x01\x00\x00";
+
+TEST(the_sleep_types_are_found_among_other_aml)
+{
+    uint8_t types[2];
+    assert_true(acpi_power_off_types((struct table){dsdt, sizeof dsdt}, types));
+    assert_true(types[0] == 7 && types[1] == 1);
+    assert_false(acpi_power_off_types((struct table){dsdt, sizeof dsdt - 4}, types));
+}
+
+TEST(a_wdat_gives_the_writes_that_stop_it)
+{
+    struct acpi_write writes[4];
+    assert_int_equal(acpi_watchdog_stop((struct table){wdat, sizeof wdat}, writes, 4), 2);
+    assert_true(writes[0].target.address == 0x468 && writes[0].target.size == 2);
+    assert_true(writes[0].set == 0x800 && writes[0].keep == ~0x900u);
+    assert_true(writes[1].target.space == ACPI_MEMORY && writes[1].target.size == 4);
+    assert_true(writes[1].set == 3 && writes[1].keep == 0);
+}
+
+static size_t write_structures(unsigned char *out, int uuid)
+{
+    static const char firmware[] = "\x00\x09\x00\x00\x01\x03\x00\x00\x02Maker\0May 2020\0F2  \0";
+    static const char empty[] = "\x20\x04\x00\x00\0";
+    static const char system[] = "\x01\x18\x00\x00\x01\x02\x00\x00................Acme\0Box 9\0";
+    size_t size = sizeof firmware;
+    memcpy(out, firmware, size);
+    memcpy(out + size, empty, sizeof empty);
+    size += sizeof empty;
+    memcpy(out + size, system, sizeof system);
+    memset(out + size + 8, uuid, 16);
+    return size + sizeof system;
+}
+
+static struct nf_facts describe(int uuid)
+{
+    unsigned char entry[SMBIOS_ENTRY_SIZE] = "_SM3_\0\x18";
+    put(entry + 12, 4, write_structures(memory + 2000, uuid));
+    put(entry + 16, 8, HIGH + 2000);
+    put_checksum(entry, 24, 5);
+    struct nf_facts facts = {0};
+    smbios_describe(smbios_structures(entry, map), &facts);
+    return facts;
+}
+
+TEST(smbios_names_the_box_and_hides_its_uuid)
+{
+    struct nf_facts one = describe(0x11), other = describe(0x22), unset = describe(0xff);
+    assert_string_equal(nf_fact(&one, "box-model"), "Acme Box 9");
+    assert_string_equal(nf_fact(&one, "firmware"), "Maker F2 May 2020");
+    assert_int_equal(strlen(nf_fact(&one, "box-id")), 16);
+    assert_null(strstr(nf_fact(&one, "box-id"), "1111"));
+    assert_string_not_equal(nf_fact(&one, "box-id"), nf_fact(&other, "box-id"));
+    assert_string_equal(nf_fact(&unset, "box-id"), "");
+}
+
+static void parse_as_anything(struct table table)
+{
+    uint32_t ids[2];
+    uint8_t types[2];
+    struct acpi_write writes[2];
+    struct nf_facts facts = {0};
+    assert_in_range(acpi_processors(table, ids, 2), 0, table.size / 8);
+    assert_in_range(acpi_watchdog_stop(table, writes, 2), 0, 2);
+    acpi_power_off_types(table, types);
+    smbios_describe(table, &facts);
+    assert_in_range(strlen(nf_fact(&facts, "box-model")), 0, 2 * table.size);
+}
+
+TEST(damaged_tables_are_survived)
+{
+    mangle((struct table){madt, sizeof madt}, parse_as_anything);
+    mangle((struct table){wdat, sizeof wdat}, parse_as_anything);
+    mangle((struct table){dsdt, sizeof dsdt}, parse_as_anything);
+    mangle((struct table){memory, write_structures(memory, 1)}, parse_as_anything);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_xsdt_wins_and_the_rsdt_stands_in),
+        cmocka_unit_test(each_enabled_processor_is_listed_once),
+        cmocka_unit_test(a_short_fadt_gives_its_ports_and_a_long_one_its_addresses),
+        cmocka_unit_test(the_sleep_types_are_found_among_other_aml),
+        cmocka_unit_test(a_wdat_gives_the_writes_that_stop_it),
+        cmocka_unit_test(smbios_names_the_box_and_hides_its_uuid),
+        cmocka_unit_test(damaged_tables_are_survived),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
