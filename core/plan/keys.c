@@ -67,6 +67,8 @@ static const struct nf_key_rule rules[] = {
      NF_VALUE_WORD, NF_INCIDENTAL, 0, 0},
     {{"usb", "keep", "keep,off", "off ends the firmware's USB SMIs. It gives up saving to the stick."},
      NF_VALUE_WORD, NF_PER_RUN, 0, 0},
+    {{"cores", "all", "all,one", "one leaves the other CPUs to firmware that hangs without them."},
+     NF_VALUE_WORD, NF_PER_RUN, 0, 0},
     {{"label", "", "", "A name for the run."},
      NF_VALUE_TEXT, NF_INCIDENTAL, 0, 0},
     {{"boots", "1", "", "How many runs to collect."},
