@@ -1,5 +1,6 @@
 /* Start-up, topology and CPUID. */
 #include "tests/model/vendor.h"
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,7 +57,7 @@ uint32_t brand_khz(const struct model_cpu *cpu)
         text[i] = leaf_of(cpu, EXTENDED_LEAVES + 2 + i, 0);
     const char *at = strchr((const char *)text, '@');
     double ghz = at ? strtod(at + 1, NULL) : 0;
-    return ghz > 0.1 && ghz < 10 ? (uint32_t)(ghz * 1e6 + 0.5) : 2000000;
+    return ghz > 0.1 && ghz < 10 ? lround(ghz * 1e6) : 2000000;
 }
 
 static bool has_subleaves(const struct model_cpu *cpu, uint32_t leaf)

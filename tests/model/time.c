@@ -1,5 +1,6 @@
 /* The passing of time: clocks, totals and disturbances. */
 #include "tests/model/vendor.h"
+#include <math.h>
 
 #define SMI_INSTRUCTIONS 32000
 #define SMI_CYCLES       150000
@@ -20,7 +21,7 @@ static uint64_t ticks(const struct model *model, uint64_t ps, uint64_t hz)
 
 uint32_t model_khz(const struct model_cpu *cpu)
 {
-    return cpu->clock.khz * cpu->model->bus_error * (cpu->clock.throttled ? 0.6 : 1) + 0.5;
+    return lround(cpu->clock.khz * cpu->model->bus_error * (cpu->clock.throttled ? 0.6 : 1));
 }
 
 uint64_t reference_count(const struct model_cpu *cpu)
