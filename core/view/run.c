@@ -31,7 +31,7 @@ static void print_keyed(nf_writer *write, const char *key, const char *text)
 
 void nf_view_machine(nf_writer *write, const struct nf_run *run)
 {
-    static const char *const unshown[] = {"version", "plan-hash", "mode", "platform"};
+    static const char *const unshown[] = {"version", "plan-hash", "mode", "run-id", "platform"};
     print_title(write, run);
     for (const char *key = NULL; (key = nf_fact_next(&run->facts, key));) {
         bool shown = nf_fact(&run->facts, key)[0];

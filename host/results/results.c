@@ -4,11 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The capacity is the count rounded up to a power of two, so no field has to hold it. */
+/* The count, rounded up to three significant bits. */
+static size_t capacity_for(size_t count)
+{
+    return count < 8 ? count : align_up(count, BIT64(61 - __builtin_clzll(count)));
+}
+
+void *grow_array(void *items, size_t old_count, size_t count, size_t size)
+{
+    return count <= capacity_for(old_count) ? items
+                                            : xreallocarray(items, capacity_for(count), size);
+}
+
 static void *append(void *items, size_t *count, size_t size)
 {
-    if ((*count & (*count - 1)) == 0)
-        items = xreallocarray(items, NF_MAX(2 * *count, 1), size);
+    items = grow_array(items, *count, *count + 1, size);
     memset((char *)items + (*count)++ * size, 0, size);
     return items;
 }
@@ -44,6 +54,16 @@ struct nf_round *series_add_round(struct nf_series *series)
 {
     series->rounds = append(series->rounds, &series->round_count, sizeof *series->rounds);
     return &series->rounds[series->round_count - 1];
+}
+
+bool results_within_limits(const struct results *results, const char *path, struct nf_error *error)
+{
+    if (results->series_read > MAX_SERIES)
+        return nf_fail(error, "%s passes the limit of %d series and runs; split the input", path,
+                       MAX_SERIES);
+    return results->values_read <= MAX_VALUES ||
+           nf_fail(error, "%s passes the limit of %llu values; split the input", path,
+                   (unsigned long long)MAX_VALUES);
 }
 
 void series_free(struct nf_series *series)
@@ -94,6 +114,24 @@ static bool supersedes(const struct nf_run *later, const struct nf_run *run)
            strcmp(nf_fact(&later->facts, "date"), nf_fact(&run->facts, "date")) >= 0;
 }
 
+/* A run that was both saved and captured is one run. The whole copy is kept, and the other freed.
+ */
+static bool merge_copy(struct nf_run *kept, size_t count, struct nf_run *run)
+{
+    const char *id = nf_fact(&run->facts, "run-id");
+    for (size_t i = 0; id[0] && run->platform != NF_EMULATOR && i < count; i++) {
+        if (!nf_fact_is(&kept[i].facts, "run-id", id) ||
+            !nf_fact_is(&kept[i].facts, "date", nf_fact(&run->facts, "date")))
+            continue;
+        notice("run %s is in %s and again in %s; it counts once", id,
+               nf_fact(&kept[i].facts, "file"), nf_fact(&run->facts, "file"));
+        run_free(kept[i].complete ? run : &kept[i]);
+        kept[i] = kept[i].complete ? kept[i] : *run;
+        return true;
+    }
+    return false;
+}
+
 void results_keep_newest_group(struct results *results)
 {
     if (results->run_count == 0)
@@ -102,18 +140,23 @@ void results_keep_newest_group(struct results *results)
     for (size_t i = 1; i < results->run_count; i++)
         if (supersedes(&results->runs[i], &newest))
             newest = results->runs[i];
-    size_t kept = 0;
+    char plan[200];
+    nf_format(plan, sizeof plan, "%s", newest.plan ? newest.plan : "");
+    size_t kept = 0, others = 0;
     for (size_t i = 0; i < results->run_count; i++) {
-        if (same_group(&results->runs[i], &newest))
-            results->runs[kept++] = results->runs[i];
-        else
-            run_free(&results->runs[i]);
+        struct nf_run *run = &results->runs[i];
+        bool belongs = same_group(run, &newest);
+        others += !belongs;
+        if (belongs && !merge_copy(results->runs, kept, run))
+            results->runs[kept++] = *run;
+        else if (!belongs)
+            run_free(run);
     }
     const struct nf_facts *facts = &newest.facts;
-    if (kept < results->run_count)
+    if (others > 0)
         notice("using the newest %zu of %zu runs (%s, %s, code %s, plan '%s'); the others are from "
                "another box, plan or code: --run N picks one",
                kept, results->run_count, nf_fact(facts, "file"), nf_platform_names[newest.platform],
-               nf_fact(facts, "code-hash"), newest.plan ? newest.plan : "");
+               nf_fact(facts, "code-hash"), plan);
     results->run_count = kept;
 }

@@ -8,6 +8,7 @@
 struct results {
     size_t run_count;
     struct nf_run *runs;
+    uint64_t values_read, series_read; /* readers count these against the limits */
 };
 
 struct read_options {
@@ -28,6 +29,9 @@ struct read_options read_options_take(struct args *args);
  * Exits with a message if an input is unreadable or nothing is selected. */
 struct results results_load(char *const *paths, size_t count, const struct read_options *options);
 
+/* The last step of results_load. */
+void results_summarise(struct results *results);
+
 /* Keeps the runs that share the newest one's platform, box, plan and code, and says so if that
  * leaves any out. Whatever pools runs calls it first. */
 void results_keep_newest_group(struct results *results);
@@ -36,10 +40,19 @@ void results_free(struct results *results);
 void run_free(struct nf_run *run);
 void series_free(struct nf_series *series);
 
+/* The limits of one command. A run counts as a series. */
+#define MAX_VALUES UINT64_C(1000000000)
+#define MAX_SERIES 100000
+NF_MUST_CHECK bool results_within_limits(const struct results *results, const char *path,
+                                         struct nf_error *error);
+
 /* For readers. Each returns a zeroed item, and moves the earlier items of its kind. */
 struct nf_run *results_add_run(struct results *results, enum nf_platform platform);
 struct nf_series *run_add_series(struct nf_run *run, const char *name);
 /* Its summary and its empty reading start as unknown. */
 struct nf_column *series_add_column(struct nf_series *series, const char *name, const char *unit);
 struct nf_round *series_add_round(struct nf_series *series);
+
+/* Makes room for `count` items in an array whose capacity follows from its old count alone. */
+void *grow_array(void *items, size_t old_count, size_t count, size_t size);
 #endif

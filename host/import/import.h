@@ -1,0 +1,12 @@
+/* Results from CSV, plain columns, Google Benchmark, hyperfine and perf stat. */
+#ifndef NF_HOST_IMPORT_H
+#define NF_HOST_IMPORT_H
+#include "host/results/input.h"
+
+/* Tells the kind of input by its contents, and adds its runs. Adds none if it fails. */
+NF_MUST_CHECK bool import_results(struct input *input, const struct read_options *options,
+                                  struct results *results, struct nf_error *error);
+
+/* perf stat may have written a file per process: neighbouring runs of it become one. */
+void import_join_processes(struct results *results);
+#endif

@@ -1,0 +1,183 @@
+/* From paths to selected and summarised runs. */
+#include "core/summary.h"
+#include "host/results/input.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct read_options read_options_take(struct args *args)
+{
+    struct read_options options;
+    options.run = args_value(args, "--run");
+    options.series = args_value(args, "--series");
+    options.unit = args_value(args, "--unit");
+    options.columns = args_value(args, "--columns");
+    return options;
+}
+
+bool read_input(struct input *input, const struct read_options *options, struct results *results,
+                struct nf_error *error)
+{
+    size_t before = results->run_count;
+    (void)options;
+    if (!read_log(input, results, error))
+        return false;
+    return results->run_count > before || nf_fail(error, "%s is not a noisefloor log", input->path);
+}
+
+static bool load_file(const char *path, const struct read_options *options, struct results *results,
+                      struct nf_error *error)
+{
+    struct input input;
+    size_t before = results->run_count;
+    if (!input_open(&input, path, error))
+        return false;
+    bool done = read_input(&input, options, results, error);
+    input_close(&input);
+    for (size_t i = before; i < results->run_count; i++)
+        if (!nf_fact(&results->runs[i].facts, "file")[0])
+            nf_fact_set(&results->runs[i].facts, "file", "%s", path);
+    return done;
+}
+
+static int is_shown(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static bool is_kind(const char *path, mode_t kind)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == kind;
+}
+
+/* A folder may hold notes and reports too, so a file that is no results is only passed over. */
+static void load_folder(const char *path, const struct read_options *options,
+                        struct results *results, int depth)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_shown, versionsort);
+    if (count < 0)
+        die("cannot read the folder %s: %s", path, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *inner =
+            xasprintf("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
+        size_t before = results->run_count;
+        struct nf_error error;
+        if (depth > 0 && is_kind(inner, S_IFDIR)) {
+            load_folder(inner, options, results, depth - 1);
+        } else if (is_kind(inner, S_IFREG) && !load_file(inner, options, results, &error)) {
+            if (results->run_count > before)
+                die("%s", error.text);
+            notice("passing over a file: %s", error.text);
+        }
+        free(inner);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static void select_run(struct results *results, const char *which)
+{
+    const char *rest = which;
+    uint64_t number = results->run_count;
+    if (strcmp(which, "last") != 0 &&
+        (!nf_scan_u64(&rest, &number) || *rest || number < 1 || number > results->run_count))
+        die("--run %s: the input has %zu run%s; give a number from 1 to %zu, or `last`", which,
+            results->run_count, results->run_count > 1 ? "s" : "", results->run_count);
+    for (size_t i = 0; i < results->run_count; i++)
+        if (i + 1 != number)
+            run_free(&results->runs[i]);
+    results->runs[0] = results->runs[number - 1];
+    results->run_count = 1;
+}
+
+static void select_series(struct results *results, const char *pattern)
+{
+    struct nf_nearest nearest = {.word = pattern};
+    size_t matches = 0;
+    for (size_t r = 0; r < results->run_count; r++) {
+        struct nf_run *run = &results->runs[r];
+        size_t kept = 0;
+        for (size_t i = 0; i < run->series_count; i++) {
+            nf_nearest_offer(&nearest, run->series[i].name);
+            if (nf_glob_match(pattern, run->series[i].name))
+                run->series[kept++] = run->series[i];
+            else
+                series_free(&run->series[i]);
+        }
+        run->series_count = kept;
+        matches += kept;
+    }
+    if (matches == 0)
+        die("--series '%s' matches no series; did you mean '%s'?", pattern, nearest.best);
+}
+
+/* Time cannot stand still; an event that never happens looks the same as a dead counter. */
+static void call_zeros_dead(struct nf_column *column, bool self_checked)
+{
+    static const char *const always_count[] = {"tsc", "cycles", "ref-cycles", "instructions"};
+    if (!column->values || column->summary.min != 0 || column->summary.max != 0)
+        return;
+    bool must_count = false;
+    for (size_t i = 0; i < ARRAY_LEN(always_count); i++)
+        must_count |= strcmp(column->name, always_count[i]) == 0;
+    if (must_count) {
+        free(column->values);
+        column->values = NULL;
+        column->summary = NF_UNKNOWN_SUMMARY;
+        column->state = NF_COLUMN_UNAVAILABLE;
+        nf_format(column->note, sizeof column->note, "dead: it reads zero in every sample");
+    } else if (!self_checked && !column->note[0]) {
+        column->state = NF_COLUMN_SUSPECT;
+        nf_format(column->note, sizeof column->note,
+                  "zero in every sample: dead, or it never happened");
+    }
+}
+
+void results_summarise(struct results *results)
+{
+    for (struct nf_run *run = results->runs; run < results->runs + results->run_count; run++) {
+        for (struct nf_series *series = run->series; series < run->series + run->series_count;
+             series++) {
+            bool logged = false;
+            for (size_t i = 0; i < series->column_count; i++)
+                logged |= series->columns[i].values && series->columns[i].summary.count > 0;
+            double *scratch = xcalloc(series->round_count, sizeof *scratch);
+            if (!logged)
+                nf_summarise(series, scratch);
+            free(scratch);
+            for (size_t i = 0; i < series->column_count; i++)
+                call_zeros_dead(&series->columns[i], run->platform != NF_IMPORTED);
+        }
+    }
+}
+
+struct results results_load(char *const *paths, size_t count, const struct read_options *options)
+{
+    struct results results = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct nf_error error;
+        size_t before = results.values_read + results.series_read;
+        if (is_kind(paths[i], S_IFDIR))
+            load_folder(paths[i], options, &results, 1);
+        else if (!load_file(paths[i], options, &results, &error))
+            die("%s", error.text);
+        if (results.values_read + results.series_read == before)
+            die("%s holds no results", paths[i]);
+    }
+    if (options->run)
+        select_run(&results, options->run);
+    if (options->series)
+        select_series(&results, options->series);
+    for (size_t i = 0; i < results.run_count; i++) {
+        const struct nf_facts *facts = &results.runs[i].facts;
+        if (nf_fact(facts, "damage")[0])
+            notice("%s: %s", nf_fact(facts, "file"), nf_fact(facts, "damage"));
+    }
+    results_summarise(&results);
+    return results;
+}

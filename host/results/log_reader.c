@@ -1,0 +1,177 @@
+/* Splits a log's records into runs, and accounts for what is missing. */
+#include "core/rounds/trial.h"
+#include "host/results/input.h"
+#include "host/results/log_series.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_LONG_TEXT BIT64(22)
+
+struct reading {
+    struct results *results;
+    struct nf_run *run; /* NULL between runs */
+    struct gathering *gatherings;
+    uint32_t id;
+    uint64_t next_number, missing, unsaved;
+    size_t running; /* the series that the last `next` named, plus one */
+    uint64_t running_round;
+    bool ended, stopped;
+};
+
+static void note_damage(const struct reading *reading, uint64_t lost_samples)
+{
+    struct nf_run *run = reading->run;
+    char text[512] = "";
+    if (reading->stopped)
+        nf_append(text, sizeof text, "; the run was stopped early");
+    if (!reading->ended)
+        nf_append(text, sizeof text, "; the log is cut short");
+    if (!reading->ended && reading->running)
+        nf_append(text, sizeof text, ": the last to start was %.200s, in round %llu",
+                  run->series[reading->running - 1].name,
+                  (unsigned long long)reading->running_round);
+    if (reading->missing > reading->unsaved)
+        nf_append(text, sizeof text, "; %llu records are damaged or missing",
+                  (unsigned long long)(reading->missing - reading->unsaved));
+    if (reading->missing && reading->unsaved)
+        nf_append(text, sizeof text,
+                  "; the results file was full, but the summaries cover every sample");
+    if (lost_samples)
+        nf_append(text, sizeof text, "; %llu samples are missing",
+                  (unsigned long long)lost_samples);
+    run->complete = !text[0];
+    if (text[0])
+        nf_fact_set(&run->facts, "damage", "%s", text + 2);
+}
+
+static void finish_run(struct reading *reading)
+{
+    struct nf_run *run = reading->run;
+    if (!run)
+        return;
+    uint64_t lost_samples = 0;
+    for (size_t i = 0; i < run->series_count; i++) {
+        struct gathering *gathering = &reading->gatherings[i];
+        lost_samples +=
+            gathering->written - NF_MIN(gathering->written, run->series[i].sample_count);
+        gather_finish(gathering, &run->series[i], reading->missing && reading->unsaved);
+    }
+    note_damage(reading, lost_samples);
+    free(reading->gatherings);
+    *reading = (struct reading){.results = reading->results};
+}
+
+static void append_text(const char **text, const struct nf_record *record)
+{
+    char key[NF_FIELD_KEY_SIZE], piece[512];
+    size_t length = *text ? strlen(*text) : 0;
+    for (size_t at = 0;
+         length < MAX_LONG_TEXT && nf_record_next_field(record, &at, key, piece, sizeof piece);) {
+        size_t size = strlen(piece) + 1;
+        char *longer = xreallocarray((char *)*text, length + size, 1);
+        memcpy(longer + length, piece, size);
+        length += size - 1;
+        *text = longer;
+    }
+}
+
+static bool take_series_record(struct reading *reading, const struct nf_record *record)
+{
+    struct nf_run *run = reading->run;
+    struct results *results = reading->results;
+    uint64_t index = field_count(record, "i");
+    if (index >= NF_MAX_TRIALS)
+        return false;
+    while (run->series_count <= index) {
+        char name[32];
+        size_t count = run->series_count;
+        nf_format(name, sizeof name, "series-%zu", count + 1);
+        run_add_series(run, name);
+        reading->gatherings =
+            grow_array(reading->gatherings, count, count + 1, sizeof(struct gathering));
+        reading->gatherings[count] = (struct gathering){0};
+        results->series_read++;
+    }
+    if (strcmp(record->type, "next") == 0) {
+        reading->running = index + 1;
+        reading->running_round = field_count(record, "r");
+    }
+    struct nf_series *series = &run->series[index];
+    size_t before = series->sample_count;
+    bool sound = gather_record(&reading->gatherings[index], series, record);
+    results->values_read +=
+        (series->sample_count - before) * (reading->gatherings[index].slot_count + 1);
+    return sound;
+}
+
+static void take_run_record(struct reading *reading, const struct nf_record *record)
+{
+    struct nf_run *run = reading->run;
+    char text[512];
+    if (nf_record_field(record, "platform", text, sizeof text))
+        run->platform =
+            field_choice(record, "platform", nf_platform_names, ARRAY_LEN(nf_platform_names));
+    if (strcmp(record->type, "run") == 0 || strcmp(record->type, "facts") == 0) {
+        fields_to_facts(record, 0, &run->facts);
+    } else if (strcmp(record->type, "plan") == 0) {
+        append_text(&run->plan, record);
+    } else if (strcmp(record->type, "registers") == 0) {
+        append_text(&run->registers, record);
+    } else if (strcmp(record->type, "end") == 0) {
+        reading->ended = true;
+        reading->stopped = field_count(record, "stopped");
+        reading->unsaved = field_count(record, "unsaved");
+        if (nf_record_field(record, "refusal", text, sizeof text))
+            nf_fact_set(&run->facts, "refused", "%s", text);
+    }
+}
+
+static void take_record(struct reading *reading, const struct nf_record *record)
+{
+    bool repeated =
+        reading->run && record->run == reading->id && record->number < reading->next_number;
+    /* Firmware that mirrors its console can send a line twice. */
+    if (repeated && (record->number > 0 || reading->next_number == 1))
+        return;
+    if (!reading->run || record->run != reading->id || repeated) {
+        finish_run(reading);
+        /* With its first records lost, nothing says that a run was on hardware. */
+        reading->run = results_add_run(reading->results, NF_IMPORTED);
+        reading->results->series_read++;
+        reading->id = record->run;
+        nf_fact_set(&reading->run->facts, "run-id", "%08x", record->run);
+    }
+    reading->missing += record->number - reading->next_number;
+    reading->next_number = record->number + 1;
+    if (record->body_size > 2 && memcmp(record->body, "i=", 2) == 0)
+        reading->missing += !take_series_record(reading, record);
+    else
+        take_run_record(reading, record);
+}
+
+bool read_log(struct input *input, struct results *results, struct nf_error *error)
+{
+    struct reading reading = {.results = results};
+    struct nf_record record;
+    bool readable = true;
+    /* A window at a time, so that a large file with no records is not resident all at once. */
+    for (const char *at = input->text; readable && at < input->end; input_release(input, at)) {
+        const char *window = at + NF_MIN((size_t)(input->end - at), BIT64(21));
+        const char *stop = window + NF_MIN((size_t)(input->end - window), 2 * NF_RECORD_SIZE);
+        enum nf_record_scan found = nf_record_scan(&at, stop, &record);
+        if (found != NF_INTACT_RECORD) {
+            at = NF_MIN(at, window);
+            continue;
+        }
+        if (record.version > NF_LOG_VERSION)
+            readable = nf_fail(
+                error, "%s is in log format %u, and this noisefloor reads up to %d; upgrade it",
+                input->path, record.version, NF_LOG_VERSION);
+        else
+            take_record(&reading, &record);
+        readable = readable && results_within_limits(results, input->path, error);
+    }
+    finish_run(&reading);
+    return readable;
+}

@@ -1,0 +1,43 @@
+/* `noisefloor export`. */
+#include "host/show/export.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void export_machine(const struct results *results)
+{
+    const struct nf_run *run = results->runs + results->run_count - 1;
+    while (!run->registers && run > results->runs)
+        run--;
+    if (!run->registers)
+        die("this input records no registers; use a log from the image");
+    nf_print(write_stdout, "# %s\n", nf_fact(&run->facts, "cpu"));
+    for (const char *line = run->registers; *line;) {
+        int length = (int)strcspn(line, "\n");
+        nf_print(write_stdout, "%.*s\n", length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static enum exit_code export(struct args *args) {
+    struct read_options options = read_options_take(args);
+    bool csv = args_flag(args, "--csv"), gbench = args_flag(args, "--gbench");
+    bool machine = args_flag(args, "--machine");
+    args_finish(args, 1, args->count);
+    if (csv + gbench + machine != 1) die("give one of --csv, --gbench and --machine");
+    struct results results = results_load(args->words, (size_t)args->count, &options);
+    /* Whatever reads the output would pool its runs. */
+    if (!machine) results_keep_newest_group(&results);
+    (csv      ? export_csv
+     : gbench ? export_gbench
+              : export_machine)(&results);
+    results_free(&results);
+    return EXIT_OK;
+}
+
+COMMAND(
+    "export", "FILE --csv | --gbench | --machine", "Write results for other programs",
+    "  --csv            every sample\n"
+    "  --gbench         Google Benchmark's JSON, with a repetition per round\n"
+    "  --machine        the processor's registers, as a machine for the tests\n" READ_OPTIONS_HELP,
+    export);

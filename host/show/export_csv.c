@@ -1,0 +1,112 @@
+#include "host/show/export.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CELL_SIZE 32
+
+struct header {
+    size_t count;
+    const struct nf_column **columns;
+};
+
+/* A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text. The CSV reader
+ * takes the apostrophe off again. */
+static char *text_cell(const char *text)
+{
+    char *cell = xcalloc(2 * strlen(text) + 4, 1), *at = cell;
+    bool guarded = text[0] && strchr("=+-@'\t\r", text[strspn(text, " ")]);
+    bool quoted = guarded || text[strcspn(text, ",;\"\t\r\n#")] || text[0] == ' ';
+    at += quoted ? sprintf(at, "\"%s", guarded ? "'" : "") : 0;
+    for (; *text; text++) {
+        if (*text == '"')
+            *at++ = '"';
+        *at++ = *text;
+    }
+    *at = quoted ? '"' : '\0';
+    return cell;
+}
+
+/* Nearly every cell is a whole number, for which printf would take most of the time. */
+static char *put_number(char *at, double value)
+{
+    *at++ = ',';
+    if (!(value >= 0 && value < 0x1p63 && value == (double)(int64_t)value))
+        return at + snprintf(at, CELL_SIZE - 1, "%.15g", value);
+    char digits[20], *first = digits + sizeof digits;
+    uint64_t rest = (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    return mempcpy(at, first, (size_t)(digits + sizeof digits - first));
+}
+
+static void note_columns(struct header *header, const struct nf_series *series)
+{
+    for (size_t c = 0; c < series->column_count; c++) {
+        size_t known = 0;
+        while (known < header->count &&
+               strcmp(header->columns[known]->name, series->columns[c].name) != 0)
+            known++;
+        if (known < header->count)
+            continue;
+        header->columns = grow_array(header->columns, known, ++header->count, sizeof(void *));
+        header->columns[known] = &series->columns[c];
+    }
+}
+
+static void write_series(const struct header *header, const struct nf_series *series,
+                         size_t run_number)
+{
+    const double **values = xcalloc(header->count, sizeof *values);
+    for (size_t c = 0; c < header->count; c++) {
+        const struct nf_column *column = nf_find_column(series, header->columns[c]->name);
+        values[c] = column ? column->values : NULL;
+    }
+    char *name = text_cell(series->name);
+    char *line = xcalloc(strlen(name) + (header->count + 6) * CELL_SIZE, 1),
+         *cells = stpcpy(line, name);
+    for (const struct nf_round *round = series->rounds;
+         round < series->rounds + series->round_count; round++) {
+        for (size_t i = round->first; i < round->first + round->count; i++) {
+            char *at = put_number(put_number(cells, round->index), (double)i);
+            at = series->start ? put_number(at, series->start[i]) : stpcpy(at, ",");
+            *at++ = ',';
+            if (series->flags && series->flags[i]) {
+                nf_format_flags(at, 2 * CELL_SIZE, series->flags[i]);
+                at += strlen(at);
+            }
+            for (size_t c = 0; c < header->count; c++)
+                at = values[c] ? put_number(at, values[c][i]) : stpcpy(at, ",");
+            at = run_number ? put_number(at, (double)run_number) : at;
+            *at++ = '\n';
+            fwrite_unlocked(line, 1, (size_t)(at - line), stdout);
+        }
+    }
+    free(line);
+    free(name);
+    free(values);
+}
+
+void export_csv(const struct results *results)
+{
+    struct header header = {0};
+    for (size_t r = 0; r < results->run_count; r++) {
+        if (results->runs[r].platform == NF_EMULATOR && r == 0)
+            notice("these samples come from an emulator: they are not hardware figures");
+        for (size_t i = 0; i < results->runs[r].series_count; i++)
+            note_columns(&header, &results->runs[r].series[i]);
+    }
+    fputs("series,round,sample,start,flags", stdout);
+    for (size_t c = 0; c < header.count; c++) {
+        char *name = text_cell(header.columns[c]->name);
+        printf(",%s", name);
+        free(name);
+    }
+    puts(results->run_count > 1 ? ",run" : "");
+    for (size_t r = 0; r < results->run_count; r++)
+        for (size_t i = 0; i < results->runs[r].series_count && !ferror(stdout); i++)
+            write_series(&header, &results->runs[r].series[i], results->run_count > 1 ? r + 1 : 0);
+    free(header.columns);
+}

@@ -1,0 +1,169 @@
+/* `noisefloor show`: results as the box printed them, or as JSON. */
+#include "core/paoloni.h"
+#include "core/view.h"
+#include "host/cli/json.h"
+#include "host/results/results.h"
+
+#include <stdio.h>
+
+static void add_hex(json_object *parent, const char *key, uint64_t value)
+{
+    char text[24];
+    nf_format(text, sizeof text, "0x%llx", (unsigned long long)value);
+    json_add_text(parent, key, text);
+}
+
+static void add_known(json_object *parent, const char *key, const char *text)
+{
+    json_add_text(parent, key, text && text[0] ? text : NULL);
+}
+
+static void add_facts(json_object *parent, const struct nf_facts *facts)
+{
+    json_object *object = json_add_object(parent, "facts");
+    for (const char *key = NULL; (key = nf_fact_next(facts, key));)
+        json_add_text(object, key, nf_fact(facts, key));
+}
+
+static void add_clock(json_object *parent, struct nf_clock clock)
+{
+    json_object *object = json_add_object(parent, "clock");
+    json_add_number(object, "asked_mhz", clock.asked_mhz);
+    json_add_number(object, "measured_mhz", clock.measured_mhz);
+    json_add_bool(object, "pinned", clock.pinned);
+}
+
+static void add_counter(json_object *counters, const struct nf_column *column)
+{
+    const struct nf_summary *summary = &column->summary;
+    json_object *object = json_add_object(counters, column->name);
+    json_add_text(object, "unit", column->unit);
+    json_add_number(object, "min", summary->min);
+    json_add_number(object, "median", summary->median);
+    json_add_number(object, "p99", summary->p99);
+    json_add_number(object, "p999", summary->p999);
+    json_add_number(object, "max", summary->max);
+    json_add_number(object, "floor", summary->floor);
+    json_add_number(object, "between", summary->between);
+    json_add_number(object, "empty", column->empty);
+    json_add_number(object, "net_median", summary->median - column->empty);
+    json_add_number(object, "step", column->step > 0 ? column->step : NAN);
+    json_add_number(object, "count", (double)summary->count);
+    json_add_text(object, "state", nf_column_state_names[column->state]);
+    if (column->note[0])
+        json_add_text(object, "note", column->note);
+}
+
+static void add_round(json_object *rounds, const struct nf_round *round)
+{
+    json_object *object = json_add_object(rounds, NULL);
+    json_add_number(object, "round", round->index);
+    json_add_number(object, "samples", (double)round->count);
+    if (!round->layout.code)
+        return;
+    json_add_number(object, "placement", round->layout.index);
+    add_hex(object, "stack", round->layout.stack);
+    add_hex(object, "heap", round->layout.heap);
+    add_hex(object, "code", round->layout.code);
+    add_hex(object, "pages", round->layout.pages);
+    add_hex(object, "checksum", round->checksum);
+    json_add_number(object, "measured_mhz",
+                    round->evidence.khz ? round->evidence.khz / 1000.0 : NAN);
+    json_add_number(object, "celsius",
+                    round->evidence.celsius ? (double)round->evidence.celsius : NAN);
+    add_known(object, "throttle", round->evidence.throttle);
+}
+
+static void add_paoloni(json_object *parent, const struct nf_paoloni *figures)
+{
+    json_object *object = json_add_object(parent, "paoloni");
+    json_add_number(object, "minimum", figures->minimum);
+    json_add_number(object, "spurious_minima", figures->spurious_minima);
+    json_add_number(object, "total_variance", figures->total_variance);
+    json_add_number(object, "max_deviation", figures->max_deviation);
+    json_add_number(object, "variance_of_variances", figures->variance_of_variances);
+    json_add_number(object, "variance_of_minima", figures->variance_of_minima);
+    json_add_number(object, "outliers", figures->outliers);
+    json_add_number(object, "smis", figures->smis);
+}
+
+static void add_series(json_object *list, const struct nf_series *series)
+{
+    json_object *object = json_add_object(list, NULL);
+    json_add_text(object, "name", series->name);
+    json_add_text(object, "status", nf_status_names[series->status]);
+    if (series->status != NF_OK)
+        json_add_text(object, "why", nf_fact(&series->facts, "why"));
+    json_add_number(object, "samples", (double)series->sample_count);
+    add_known(object, "checksum", nf_fact(&series->facts, "checksum"));
+    json_object *counters = json_add_object(object, "counters");
+    json_object *unavailable = json_add_object(object, "unavailable");
+    for (size_t i = 0; i < series->column_count; i++) {
+        const struct nf_column *column = &series->columns[i];
+        if (column->state == NF_COLUMN_UNAVAILABLE)
+            json_add_text(unavailable, column->name, column->note);
+        else if (column->summary.count > 0 || !isnan(column->summary.median))
+            add_counter(counters, column);
+    }
+    json_object *flagged = json_add_object(object, "flagged");
+    for (unsigned bit = 0; bit < NF_FLAG_COUNT; bit++) {
+        size_t count = nf_count_flagged(series, 1u << bit);
+        if (count > 0)
+            json_add_number(flagged, nf_flag_names[bit], (double)count);
+    }
+    uint64_t batch;
+    if (nf_too_short(series, &batch))
+        json_add_number(object, "too_short_use_batch", (double)batch);
+    struct nf_paoloni figures;
+    if (nf_paoloni_figures(series, &figures))
+        add_paoloni(object, &figures);
+    add_clock(object, nf_series_clock(series));
+    add_facts(object, &series->facts);
+    json_object *rounds = json_add_array(object, "rounds");
+    for (size_t i = 0; i < series->round_count; i++)
+        add_round(rounds, &series->rounds[i]);
+}
+
+static void add_run(json_object *runs, const struct nf_run *run)
+{
+    json_object *object = json_add_object(runs, NULL);
+    json_add_text(object, "platform", nf_platform_names[run->platform]);
+    json_add_bool(object, "complete", run->complete);
+    add_known(object, "code_hash", nf_fact(&run->facts, "code-hash"));
+    add_clock(object, nf_run_clock(run));
+    if (run->platform != NF_IMPORTED) {
+        char verdict[1024];
+        json_add_bool(object, "trusted", nf_verdict(run, verdict, sizeof verdict));
+        json_add_text(object, "verdict", verdict);
+    }
+    add_known(object, "plan", run->plan);
+    add_facts(object, &run->facts);
+    json_object *series = json_add_array(object, "series");
+    for (size_t i = 0; i < run->series_count; i++)
+        add_series(series, &run->series[i]);
+}
+
+static enum exit_code show(struct args *args)
+{
+    struct read_options options = read_options_take(args);
+    bool as_json = args_flag(args, "--json");
+    args_finish(args, 1, args->count);
+    struct results results = results_load(args->words, (size_t)args->count, &options);
+    if (as_json) {
+        json_object *root = json_object_new_object(), *runs = json_add_array(root, "runs");
+        for (size_t i = 0; i < results.run_count; i++)
+            add_run(runs, &results.runs[i]);
+        json_print(root);
+    }
+    for (size_t i = 0; !as_json && i < results.run_count; i++) {
+        if (results.run_count > 1)
+            printf("%srun %zu of %zu: ", i ? "\n" : "", i + 1, results.run_count);
+        nf_view_machine(write_stdout, &results.runs[i]);
+        nf_view_results(write_stdout, &results.runs[i]);
+    }
+    results_free(&results);
+    return EXIT_OK;
+}
+
+COMMAND("show", "FILE... [--json]", "Print the tables and histograms of results",
+        "  --json           the same figures as JSON\n" READ_OPTIONS_HELP, show);
