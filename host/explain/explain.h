@@ -7,6 +7,7 @@
 #define MAX_CHANGES  32
 #define MAX_FINDINGS 12
 #define MAX_NOTES    24
+#define MAX_CONTROLS 16
 
 enum cause {
     CAUSE_WORK,
@@ -37,15 +38,38 @@ struct finding {
     char next[256];   /* the next experiment, with its plan words; may be "" */
 };
 
+enum outcome {
+    OUTCOME_CONFIRMED,
+    OUTCOME_NOT_CONFIRMED, /* it looked good in the first half only */
+    OUTCOME_NO_EFFECT,
+    OUTCOME_ADDS_SPREAD,
+    OUTCOME_NOT_TRIED,
+    OUTCOME_COUNT
+};
+extern const char *const outcome_names[OUTCOME_COUNT];
+
+/* One control of mode=investigate. */
+struct control {
+    char word[32];
+    enum outcome outcome;
+    double
+        removed[2]; /* share of the spread, in each half; negative if it adds; NaN if not tried */
+};
+
 struct explanation {
     char name[NF_NAME_SIZE];
     char counter[64], unit[16]; /* the column that was explained */
     size_t sample_count, run_count;
+    double spread;      /* p95 - p5, over the median; NaN if there are no samples */
+    double unexplained; /* the share of the excess time that no cause accounts for, or NaN */
+    size_t control_count;
+    struct control controls[MAX_CONTROLS]; /* ranked by the first half */
     size_t mode_count, change_count, finding_count, note_count;
-    double modes[MAX_MODES];     /* ascending */
-    size_t changes[MAX_CHANGES]; /* each new level's first sample, from 0, with runs end to end */
+    double modes[MAX_MODES];       /* ascending */
+    double mode_shares[MAX_MODES]; /* of the samples */
+    size_t changes[MAX_CHANGES];   /* each new level's first sample, from 0, with runs end to end */
     struct finding findings[MAX_FINDINGS]; /* strongest first; none for a quiet series */
-    char *notes[MAX_NOTES];                /* what could not be told or tried, and how to */
+    char *notes[MAX_NOTES]; /* what could not be told or tried; a command is on a line of its own */
 };
 
 struct explanations {

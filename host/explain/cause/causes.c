@@ -1,0 +1,239 @@
+/* The order of the questions, and what is left when all have been asked. */
+#include "host/explain/cause/causes.h"
+
+#include "core/summary.h"
+#include "host/explain/method/modes.h"
+#include "host/explain/method/segments.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FEWEST_SAMPLES 8
+#define AMPLE_SAMPLES  30
+#define WIDE           0.05 /* a spread that people will ask about, even with one mode */
+
+static bool is_monotonic(const struct trace *trace, const struct track *track, struct span span)
+{
+    const struct piece *piece = NULL;
+    const double *values = NULL;
+    double previous = NAN;
+    bool rises = false, falls = false;
+    for (size_t i = span.first; i < span.first + span.count && !(rises && falls); i++) {
+        if (!values || trace_piece(trace, i) != piece) {
+            piece = trace_piece(trace, i);
+            values = nf_find_column(piece->series, track->column->name)->values;
+        }
+        rises |= values[i - piece->first] > previous;
+        falls |= values[i - piece->first] < previous;
+        previous = values[i - piece->first];
+    }
+    return !(rises && falls);
+}
+
+/* Rising start times vouch for the order. Otherwise, real timings never go one way only. */
+static bool is_sorted(const struct trace *trace, struct spans groups)
+{
+    const struct nf_series *series = trace->pieces->series;
+    if (trace->has_start || trace->count < 5 * groups.count)
+        return false;
+    const struct nf_column *columns[] = {nf_main_column(series), wall_track(trace).column};
+    for (size_t i = 0; i < ARRAY_LEN(columns) && columns[i]; i++) {
+        bool sorted = true;
+        for (size_t j = 0; sorted && j < groups.count; j++)
+            sorted = is_monotonic(trace, &(struct track){.column = columns[i]}, groups.items[j]);
+        if (sorted && (i == 0 || columns[i]->summary.min != columns[i]->summary.max))
+            return true;
+    }
+    return false;
+}
+
+static void blame_patterns(struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    bool in_order = !inquiry->sorted;
+    if (in_order)
+        blame_warmup(inquiry);
+    /* Groups that were numbered after sorting differ by that alone. */
+    else if (is_sorted(trace, (struct spans){1, &(struct span){0, trace->count}}))
+        return;
+    blame_runs(inquiry);
+    bool rounds_differ = trace->rounds.count > trace->runs.count &&
+                         (in_order || !is_sorted(trace, trace->runs)) &&
+                         groups_differ(inquiry, trace->rounds);
+    if (rounds_differ && blame_layout(inquiry))
+        rounds_differ = groups_differ(inquiry, trace->rounds);
+    if (rounds_differ && !(in_order && rounds_follow_time(inquiry))) {
+        blame_rounds(inquiry);
+        rounds_differ = false;
+    }
+    if (!in_order)
+        return;
+    bool periodic = blame_periodic(inquiry);
+    if (blame_regime(inquiry) && !periodic)
+        blame_periodic(inquiry);
+    if (rounds_differ && groups_differ(inquiry, trace->rounds))
+        blame_rounds(inquiry);
+}
+
+/* A counter says how the time was lost and a pattern says when, so neither may hide the other. The
+ * patterns are reported from a copy; what they add beyond the counters is only accounted for. */
+static void blame_counters_and_patterns(struct inquiry *inquiry)
+{
+    if (!has_event_counters(inquiry->trace)) {
+        blame_patterns(inquiry);
+        return;
+    }
+    struct inquiry before = *inquiry;
+    size_t size = inquiry->trace->count * sizeof *before.residual;
+    before.residual = memcpy(xcalloc(size, 1), inquiry->residual, size);
+    struct explanation *unheard = xcalloc(1, sizeof *unheard);
+    if (blame_event_counters(inquiry)) {
+        blame_patterns(&before);
+        inquiry->out = unheard;
+    }
+    free(before.residual);
+    blame_patterns(inquiry);
+    inquiry->out = before.out;
+    free(unheard);
+}
+
+static void report_modes(struct inquiry *inquiry, const struct modes *modes, double excess)
+{
+    struct finding *finding = finding_add(
+        inquiry->out, CAUSE_UNEXPLAINED, excess,
+        has_event_counters(inquiry->trace)
+            ? "mode=investigate tries each control in turn, with the diagnostic events."
+            : "events=diagnostic counts the usual causes; mode=investigate tries each control.",
+        "The samples fall into %zu modes, %s apart from first to last, and nothing that was "
+        "recorded says why.",
+        modes->count, nf_percent(range_of(modes->at, modes->count)).text);
+    const char *symptom = find_symptom(inquiry);
+    if (symptom)
+        nf_append(finding->text, sizeof finding->text,
+                  " %s rises with the time, but as a symptom: any cause would raise it.", symptom);
+}
+
+/* Returns the excess that is left: the distance of the modes, and the slow half of their width. */
+static double blame_the_rest(struct inquiry *inquiry)
+{
+    size_t total = inquiry->trace->count, largest = 0;
+    double *values = xcalloc(NF_MIN(total, MANY_VALUES), sizeof *values), apart = 0, above = 0;
+    size_t count = gather(inquiry->residual, (struct span){0, total}, values, MANY_VALUES);
+    struct modes modes = {0};
+    if (count > 0)
+        modes = find_modes(values, count, inquiry->step, inquiry->margin);
+    free(values);
+    for (size_t i = 0; i < modes.count; i++)
+        largest = modes.share[i] > modes.share[largest] ? i : largest;
+    for (size_t i = 0; i < modes.count; i++)
+        apart += modes.share[i] * fabs(modes.at[i] - modes.at[largest]) * count *
+                 fmax((double)total / MANY_VALUES, 1);
+    for (size_t i = 0; i < total; i++)
+        above += inquiry->residual[i] > modes.at[0] ? inquiry->residual[i] - modes.at[0] : 0;
+    if (modes.count > 1)
+        report_modes(inquiry, &modes, apart);
+    return fmax(above, apart);
+}
+
+static void note_limits(const struct inquiry *inquiry, double spread)
+{
+    const struct trace *trace = inquiry->trace;
+    struct explanation *out = inquiry->out;
+    bool first_differs = false;
+    for (size_t i = 0; i < trace->rounds.count; i++)
+        first_differs |= trace_round(trace, trace->rounds.items[i].first)->first_call_differs;
+    if (first_differs)
+        note_add(out, "A round's first call did other work than the later ones. If the code works "
+                      "in place, the samples time it on its own output: give it a .reset.");
+    if (trace->count < AMPLE_SAMPLES)
+        note_add(out,
+                 "With %zu samples it cannot tell any but the grossest cause. Take %d or more.",
+                 trace->count, AMPLE_SAMPLES);
+    if (inquiry->sorted && spread > 0)
+        note_add(out, "The samples are sorted, so it cannot tell warm-up, changes or periods. Keep "
+                      "them in the order measured.");
+    bool open = out->finding_count ? out->findings[0].cause >= CAUSE_REGIME : spread > WIDE;
+    if (open && !has_event_counters(trace))
+        note_add(out, "With no event counts it cannot tell what the CPU did. Measure with "
+                      "events=diagnostic on a machine that has counters, or with perf stat -e "
+                      "task-clock,cycles,instructions,cache-misses,branch-misses.");
+}
+
+static double step_of(const struct trace *trace, const struct track *track)
+{
+    size_t count;
+    double *values = track_values(trace, track, &count), inferred = infer_step(values, count);
+    double measured = track->column->step;
+    free(values);
+    /* Far more than the measured step is the distance between exact results. */
+    return measured > 0 && inferred > 64 * measured ? measured : fmax(measured, inferred);
+}
+
+void describe_shape(const struct trace *trace, const struct track *track, struct explanation *out)
+{
+    nf_format(out->counter, sizeof out->counter, "%s", track->column->name);
+    nf_format(out->unit, sizeof out->unit, "%s", track->column->unit);
+    size_t count;
+    double *values = track_values(trace, track, &count), ends[] = {0.05, 0.95}, at[2];
+    struct modes modes = find_modes(values, count, step_of(trace, track), MARGIN * track->scale);
+    nf_quantiles(values, count, ends, 2, at);
+    free(values);
+    out->spread = (at[1] - at[0]) / track->scale;
+    out->mode_count = modes.count;
+    memcpy(out->modes, modes.at, sizeof out->modes);
+    memcpy(out->mode_shares, modes.share, sizeof out->mode_shares);
+}
+
+/* The changes are those of the samples as they are, whatever caused them. */
+static void list_changes(struct inquiry *inquiry, const struct track *track)
+{
+    struct explanation *out = inquiry->out;
+    if (inquiry->sorted || inquiry->trace->count < FEWEST_SAMPLES)
+        return;
+    memset(inquiry->residual, 0, inquiry->trace->count * sizeof *inquiry->residual);
+    track_load(inquiry->trace, track, inquiry->residual);
+    struct segments found =
+        find_segments(inquiry->residual, inquiry->trace->count, inquiry->margin);
+    /* A warm-up's end is listed already, and may be too brief for the segments to show. */
+    if (out->change_count && found.count > 1 && found.spans[1].first <= 2 * out->changes[0])
+        out->change_count = 0;
+    for (size_t i = 1; i < found.count && out->change_count < MAX_CHANGES; i++)
+        out->changes[out->change_count++] = found.spans[i].first;
+}
+
+static void ask(struct inquiry *inquiry)
+{
+    struct track wall = wall_track(inquiry->trace);
+    track_load(inquiry->trace, wall.column ? &wall : &inquiry->main, inquiry->residual);
+    blame_flags(inquiry);
+    blame_clocks(inquiry);
+    blame_direct_counts(inquiry);
+    blame_counters_and_patterns(inquiry);
+    double rest = blame_the_rest(inquiry), total = inquiry->excess + rest;
+    findings_rank(inquiry->out, total);
+    inquiry->out->unexplained = total > 0 ? rest / total : 0;
+}
+
+void find_causes(const struct trace *trace, const struct track *main, struct explanation *out)
+{
+    struct inquiry inquiry = {
+        .trace = trace,
+        .main = *main,
+        .residual = xcalloc(trace->count, sizeof *inquiry.residual),
+        .sorted = is_sorted(trace, trace->rounds) || is_sorted(trace, trace->runs) ||
+                  (trace->pieces->series->start && !trace->has_start && trace->piece_count == 1),
+        .out = out,
+    };
+    inquiry.step = step_of(trace, &inquiry.main) / inquiry.main.scale;
+    inquiry.margin = fmax(MARGIN, 1.5 * inquiry.main.column->step / inquiry.main.scale);
+    if (trace->count >= FEWEST_SAMPLES)
+        ask(&inquiry);
+    /* Where the clock moved, it is the time that varies and not the cycles. */
+    bool by_clock =
+        out->finding_count && out->findings->cause == CAUSE_FREQUENCY && out->findings->counter[0];
+    struct track shown = by_clock ? trace_track(trace, out->findings->counter) : inquiry.main;
+    describe_shape(trace, &shown, out);
+    list_changes(&inquiry, &shown);
+    note_limits(&inquiry, out->spread);
+    free(inquiry.residual);
+}

@@ -1,0 +1,64 @@
+/* The causes, looked for in turn. Each takes what it accounts for out of the residual, so that the
+ * next sees only what is left, and returns whether it made a finding. */
+#ifndef NF_HOST_EXPLAIN_CAUSES_H
+#define NF_HOST_EXPLAIN_CAUSES_H
+#include "host/explain/findings.h"
+#include "host/explain/method/echo.h"
+#include "host/explain/trace.h"
+
+#define MARGIN 0.005 /* of the median: a smaller difference is no finding, however certain */
+
+struct inquiry {
+    const struct trace *trace;
+    struct track main;
+    /* These three are in fractions of the median. */
+    float *residual;
+    double margin; /* also more than a timer step, where that was measured */
+    double step;   /* the timer's, measured or inferred */
+    bool sorted;   /* the samples are no longer in time order */
+    double excess; /* the sum over all samples of what has been taken out */
+    struct explanation *out;
+};
+
+/* Adds to the inquiry's excess, and returns the same for a finding to claim. */
+static inline double account(struct inquiry *inquiry, double excess)
+{
+    inquiry->excess += excess;
+    return excess;
+}
+
+/* Short stretches within which the level can be taken as steady. The caller frees the items. */
+struct spans steady_stretches(const struct inquiry *inquiry);
+
+/* The column for elapsed time; its column is NULL if there is none. */
+struct track wall_track(const struct trace *trace);
+
+/* These two start on the wall clock's residual, and the second leaves the main column's. */
+void blame_flags(struct inquiry *inquiry);
+void blame_clocks(struct inquiry *inquiry);
+
+/* Counts of work and of interrupts, and the rounds' measured clock. */
+void blame_direct_counts(struct inquiry *inquiry);
+bool has_event_counters(const struct trace *trace);
+bool blame_event_counters(struct inquiry *inquiry);
+/* The stall or uop count that goes best with the residual, or NULL. */
+const char *find_symptom(const struct inquiry *inquiry);
+
+void blame_warmup(struct inquiry *inquiry);
+bool groups_differ(const struct inquiry *inquiry, struct spans groups);
+void blame_runs(struct inquiry *inquiry);
+bool blame_layout(struct inquiry *inquiry);
+/* Whether the rounds differ as time passes, and not each on its own. */
+bool rounds_follow_time(const struct inquiry *inquiry);
+void blame_rounds(struct inquiry *inquiry);
+bool blame_periodic(struct inquiry *inquiry);
+bool blame_regime(struct inquiry *inquiry);
+
+/* Adds a finding if the samples with these flags come at a period. */
+void blame_flag_period(struct inquiry *inquiry, unsigned flags, double excess);
+
+/* All of the above in turn, and what they leave. The trace has samples. */
+void find_causes(const struct trace *trace, const struct track *main, struct explanation *out);
+/* Fills in the column's name, its spread and its modes. */
+void describe_shape(const struct trace *trace, const struct track *track, struct explanation *out);
+#endif

@@ -1,0 +1,162 @@
+/* Three clocks time one sample: the wall, the time on the CPU, and the core's cycles. Where the
+ * first two part, the core was away; where the last two part, its frequency moved. */
+#include "core/summary.h"
+#include "host/explain/cause/causes.h"
+#include "host/explain/method/modes.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define READ_SKEW 100 /* ticks or cycles: the counters are not read at one instant */
+#define RARE      0.05
+
+/* How the ratio of an outer clock to an inner one moves. */
+struct parting {
+    bool real;
+    bool inner_varies_more;
+    bool isolated; /* in rare single samples, which is too brief for a change of frequency */
+    double excess;
+    double ratios[2];  /* low and high, over the usual */
+    double spreads[2]; /* mean deviation of the outer and of the inner clock */
+};
+
+static struct track first_track(const struct trace *trace, const char *name, const char *other)
+{
+    struct track track = trace_track(trace, name);
+    if (!track.column || track.centre <= 0)
+        track = trace_track(trace, other);
+    return track.centre > 0 ? track : (struct track){0};
+}
+
+struct track wall_track(const struct trace *trace)
+{
+    return first_track(trace, "tsc", "time");
+}
+
+static double blur_of(const struct track *track)
+{
+    const char *name = track->column->name;
+    bool counted = strcmp(name, "time") != 0 && strcmp(name, "task-clock") != 0;
+    return (2 * track->column->step + (counted ? READ_SKEW : 0)) / track->scale;
+}
+
+static double ratio_of(float outer, float inner)
+{
+    return inner > -1 ? (1.0 + outer) / (1.0 + inner) : NAN;
+}
+
+/* Fills in all but the excess. Two clocks with like noise of their own also have an unsteady ratio,
+ * so it must either have several modes, or leave one clock clearly the steadier. */
+static struct parting judge(const float *outer, const float *inner, size_t count, double tolerance,
+                            double *usual)
+{
+    struct parting parting = {0};
+    size_t picks = NF_MIN(count, MANY_VALUES), kept = 0;
+    double *ratios = xcalloc(3 * picks, sizeof *ratios), *a = ratios + picks, *b = a + picks;
+    for (size_t i = 0; i < picks; i++) {
+        size_t sample = pick_index(i, picks, count);
+        a[kept] = outer[sample];
+        b[kept] = inner[sample];
+        ratios[kept] = ratio_of(outer[sample], inner[sample]);
+        kept += !isnan(ratios[kept]);
+    }
+    *usual = nf_median(ratios, kept);
+    if (*usual > 0) {
+        double outer_spread = mean_deviation(a, kept), inner_spread = mean_deviation(b, kept);
+        double clearly = 1.1 + 8 / sqrt(kept), ends[] = {0.01, 0.99};
+        parting = (struct parting){.spreads = {outer_spread, inner_spread}};
+        parting.inner_varies_more = inner_spread > clearly * outer_spread;
+        parting.real = parting.inner_varies_more || outer_spread > clearly * inner_spread ||
+                       find_modes(ratios, kept, tolerance / 2, tolerance).count > 1;
+        nf_quantiles(ratios, kept, ends, 2, parting.ratios);
+    }
+    free(ratios);
+    return parting;
+}
+
+static struct parting find_parting(const float *outer, const float *inner, size_t count,
+                                   double tolerance)
+{
+    double usual;
+    struct parting parting = judge(outer, inner, count, tolerance, &usual);
+    size_t moved = 0, after_another = 0;
+    bool previous = false;
+    for (size_t i = 0; parting.real && i < count; i++) {
+        double distance = fabs(ratio_of(outer[i], inner[i]) - usual);
+        parting.excess += isnan(distance) ? 0 : distance * (1 + inner[i]);
+        moved += distance > tolerance;
+        after_another += previous && distance > tolerance;
+        previous = distance > tolerance;
+    }
+    parting.real &= moved >= 2 && moved * tolerance >= 1e-5 * count;
+    parting.isolated = moved < RARE * count && 2 * after_another < moved;
+    return parting;
+}
+
+static void report_absence(struct inquiry *inquiry, const struct parting *parting,
+                           const struct track *outer, const struct track *inner)
+{
+    struct finding *finding = finding_add(
+        inquiry->out, CAUSE_INTERRUPT, account(inquiry, parting->excess),
+        "mode=gaps lists what takes the CPU away; `noisefloor doctor` checks Linux.",
+        "Slow samples are associated with time that the CPU spent elsewhere, or waiting: %s "
+        "strays %s from its median on average, and %s only %s.",
+        outer->column->name, nf_percent(parting->spreads[0]).text, inner->column->name,
+        nf_percent(parting->spreads[1]).text);
+    nf_format(finding->counter, sizeof finding->counter, "%s", outer->column->name);
+}
+
+static void report_frequency(struct inquiry *inquiry, const struct parting *parting,
+                             const struct track *outer, const struct track *inner)
+{
+    double usual = inner->centre / outer->centre;
+    struct finding *finding = finding_add(
+        inquiry->out, CAUSE_FREQUENCY, account(inquiry, parting->excess),
+        "freq=base pins the clock on the image; `noisefloor doctor` shows how on Linux.",
+        "The core's clock moved, between %s and %s cycles per %s of %s. On average %s strays %s "
+        "from its median, and cycles %s.%s",
+        nf_number(usual / parting->ratios[1]).text, nf_number(usual / parting->ratios[0]).text,
+        strcmp(outer->column->unit, "ns") == 0 ? "ns" : "tick", outer->column->name,
+        outer->column->name, nf_percent(parting->spreads[0]).text,
+        nf_percent(parting->spreads[1]).text,
+        parting->inner_varies_more ? " Cycles follow the clock, as when code waits for memory."
+                                   : "");
+    const struct track *unsteady = parting->inner_varies_more ? inner : outer;
+    nf_format(finding->counter, sizeof finding->counter, "%s", unsteady->column->name);
+}
+
+/* The residual goes in as the outer clock's. True if it comes out as the inner's. */
+static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
+                         const struct track *inner, bool outer_is_wall)
+{
+    size_t count = inquiry->trace->count;
+    bool is_cycles = strcmp(inner->column->name, "cycles") == 0, step = is_cycles;
+    float *signal = xcalloc(count, sizeof *signal);
+    track_load(inquiry->trace, inner, signal);
+    struct parting parting = find_parting(inquiry->residual, signal, count,
+                                          fmax(2 * MARGIN, blur_of(outer) + blur_of(inner)));
+    free(signal);
+    if (parting.real && is_cycles && !(outer_is_wall && parting.isolated)) {
+        report_frequency(inquiry, &parting, outer, inner);
+        step = !parting.inner_varies_more;
+    } else if (parting.real && !parting.inner_varies_more) {
+        report_absence(inquiry, &parting, outer, inner);
+        step = true;
+    }
+    if (step)
+        track_load(inquiry->trace, inner, inquiry->residual);
+    return step;
+}
+
+void blame_clocks(struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    struct track wall = wall_track(trace), busy = first_track(trace, "ref-cycles", "task-clock");
+    bool has_cycles = strcmp(inquiry->main.column->name, "cycles") == 0;
+    bool at_busy = wall.column && busy.column && step_inwards(inquiry, &wall, &busy, true);
+    if (!has_cycles || (!wall.column && !busy.column))
+        return;
+    if (busy.column && !at_busy)
+        track_load(trace, &busy, inquiry->residual);
+    step_inwards(inquiry, busy.column ? &busy : &wall, &inquiry->main, !busy.column);
+}

@@ -1,0 +1,188 @@
+/* Counts that were read in the same sample as the time. */
+#include "host/explain/cause/association.h"
+#include "host/explain/cause/roles.h"
+#include "host/explain/method/chance.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_COUNTERS 3
+/* An interrupt adds an instruction or two to the count. Work that explains a slowdown grows by at
+ * least an eighth as much as the time. */
+#define STEEPEST_WORK 8
+
+struct suspect {
+    struct track track;
+    struct fit fit;
+};
+
+static bool has_role(const struct nf_series *series, size_t column, enum column_role role)
+{
+    const struct nf_column *candidate = &series->columns[column];
+    return candidate->values && candidate != nf_main_column(series) &&
+           meaning_of(candidate).role == role;
+}
+
+static size_t count_role(const struct trace *trace, enum column_role role)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < trace->pieces->series->column_count; i++)
+        count += has_role(trace->pieces->series, i, role);
+    return count;
+}
+
+/* The column of this role that fits best. The signal is left holding its values. */
+static struct suspect best_suspect(const struct probe *probe, enum column_role role, float *signal)
+{
+    const struct trace *trace = probe->inquiry->trace;
+    const struct nf_series *series = trace->pieces->series;
+    struct fit_rules rules = {ALPHA / count_role(trace, role),
+                              role == COLUMN_WORK ? STEEPEST_WORK : INFINITY, false};
+    struct suspect best = {0};
+    for (size_t i = 0; i < series->column_count; i++) {
+        struct track track = {0};
+        if (has_role(series, i, role))
+            track = trace_track(trace, series->columns[i].name);
+        if (!track.column)
+            continue;
+        track_load(trace, &track, signal);
+        struct fit fit = fit_signal(probe, signal, rules);
+        if (fit.gain > best.fit.gain)
+            best = (struct suspect){track, fit};
+    }
+    if (best.track.column)
+        track_load(trace, &best.track, signal);
+    return best;
+}
+
+static void report(struct inquiry *inquiry, enum cause cause, const struct suspect *suspect,
+                   double excess)
+{
+    const struct nf_column *column = suspect->track.column, *main = inquiry->main.column;
+    const struct fit *fit = &suspect->fit;
+    double rise = fit->high - fit->low;
+    struct finding *finding = finding_add(
+        inquiry->out, cause, account(inquiry, excess), meaning_of(column).next,
+        "%s associated with %s%s: where that is higher by %s (its median is %s), %s is %s. That is "
+        "%s%s%s for each.",
+        cause == CAUSE_WORK ? "The work differs. Slow samples are" : "Slow samples are",
+        column->name, fit->between ? ", from one round or stretch to another" : "",
+        nf_number(rise * suspect->track.scale).text, nf_number(suspect->track.centre).text,
+        main->name, signed_percent(fit->slope * rise).text,
+        nf_number(fit->slope * inquiry->main.scale / suspect->track.scale).text,
+        main->unit[0] ? " " : "", main->unit);
+    if (column->state == NF_COLUMN_STAND_IN)
+        nf_append(finding->text, sizeof finding->text, " It is a stand-in: %s", column->note);
+    nf_format(finding->counter, sizeof finding->counter, "%s", column->name);
+}
+
+static bool blame_role(struct inquiry *inquiry, enum column_role role, enum cause cause)
+{
+    if (count_role(inquiry->trace, role) == 0)
+        return false;
+    struct probe probe = probe_open(inquiry);
+    float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
+    struct suspect suspect = best_suspect(&probe, role, signal);
+    bool found = suspect.track.column != NULL;
+    for (size_t i = 0; found && i < inquiry->out->finding_count; i++)
+        found = strcmp(inquiry->out->findings[i].counter, suspect.track.column->name) != 0;
+    if (found)
+        report(inquiry, cause, &suspect, fit_subtract(&probe, &suspect.fit, signal));
+    free(signal);
+    probe_close(&probe);
+    return found;
+}
+
+/* For a signal that is no column. Returns the excess that it took out, or 0, and frees the signal.
+ */
+static double take_out(struct inquiry *inquiry, float *signal, struct fit_rules rules,
+                       struct fit *fit)
+{
+    struct probe probe = probe_open(inquiry);
+    *fit = fit_signal(&probe, signal, rules);
+    double excess = fit->gain > 0 ? account(inquiry, fit_subtract(&probe, fit, signal)) : 0;
+    probe_close(&probe);
+    free(signal);
+    return excess;
+}
+
+static void blame_checksums(struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    size_t flagged = 0;
+    for (size_t i = 0; i < trace->piece_count; i++)
+        flagged += nf_count_flagged(trace->pieces[i].series, NF_FLAG_WORK);
+    /* A workload that goes on from where it stopped flags all but each round's first sample. */
+    if (flagged == 0 || flagged + trace->rounds.count >= trace->count)
+        return;
+    float *signal = xcalloc(trace->count, sizeof *signal), usual = 2 * flagged > trace->count;
+    for (size_t i = 0; i < trace->count; i++)
+        signal[i] = (float)((trace_flags(trace, i) & NF_FLAG_WORK) != 0) - usual;
+    struct fit fit;
+    double excess = take_out(inquiry, signal, (struct fit_rules){ALPHA, INFINITY, true}, &fit);
+    if (excess > 0)
+        finding_add(inquiry->out, CAUSE_WORK, excess,
+                    "Give every call the same input, with .reset, and measure again.",
+                    "The work differs: %zu samples returned another checksum than their round's "
+                    "first, and their time is %s.",
+                    flagged, signed_percent(fit.slope).text);
+}
+
+/* With no count of cycles, the clock is known only for each round as a whole. */
+static void blame_round_clocks(struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    double slowest = INFINITY, fastest = 0;
+    for (size_t i = 0; i < trace->rounds.count; i++) {
+        double khz = trace_round(trace, trace->rounds.items[i].first)->evidence.khz;
+        slowest = fmin(slowest, khz);
+        fastest = fmax(fastest, khz);
+    }
+    if (slowest == 0 || fastest < slowest * (1 + MARGIN) ||
+        nf_find_column(trace->pieces->series, "cycles"))
+        return;
+    float *signal = xcalloc(trace->count, sizeof *signal);
+    for (size_t i = 0; i < trace->count; i++)
+        signal[i] = (float)(fastest / fmax(trace_round(trace, i)->evidence.khz, slowest) - 1);
+    struct fit fit;
+    double excess = take_out(inquiry, signal, (struct fit_rules){ALPHA, 1.5, false}, &fit);
+    if (excess > 0)
+        finding_add(inquiry->out, CAUSE_FREQUENCY, excess, "freq=base pins the clock on the image.",
+                    "Slow rounds are associated with a slower clock, which was measured between "
+                    "%s and %s MHz.",
+                    nf_number(slowest / 1000).text, nf_number(fastest / 1000).text);
+}
+
+void blame_direct_counts(struct inquiry *inquiry)
+{
+    if (!blame_role(inquiry, COLUMN_WORK, CAUSE_WORK))
+        blame_checksums(inquiry);
+    blame_round_clocks(inquiry);
+    blame_role(inquiry, COLUMN_SMI, CAUSE_SMI);
+    blame_role(inquiry, COLUMN_INTERRUPT, CAUSE_INTERRUPT);
+}
+
+bool has_event_counters(const struct trace *trace)
+{
+    return count_role(trace, COLUMN_EVENT) > 0;
+}
+
+bool blame_event_counters(struct inquiry *inquiry)
+{
+    size_t found = 0;
+    while (found < MOST_COUNTERS && blame_role(inquiry, COLUMN_EVENT, CAUSE_COUNTER))
+        found++;
+    return found > 0;
+}
+
+const char *find_symptom(const struct inquiry *inquiry)
+{
+    if (count_role(inquiry->trace, COLUMN_SYMPTOM) == 0)
+        return NULL;
+    struct probe probe = probe_open(inquiry);
+    float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
+    const struct nf_column *column = best_suspect(&probe, COLUMN_SYMPTOM, signal).track.column;
+    free(signal);
+    probe_close(&probe);
+    return column ? column->name : NULL;
+}

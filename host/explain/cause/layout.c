@@ -1,0 +1,224 @@
+/* Rounds that differ do so by layout if those with one placement agree, or if an address bit sorts
+ * them into fast and slow. */
+#include "core/summary.h"
+#include "host/explain/cause/causes.h"
+#include "host/explain/method/chance.h"
+#include "host/stats/ranks.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LAYOUT_ALPHA 0.01 /* the rounds are known to differ, and this only says why */
+#define PART_ALPHA   0.05
+#define MOST_LAYOUTS 400 /* tested; more are sampled */
+#define BITS         21  /* of each address: those that a layout moves within a large page */
+
+static const char *const part_names[] = {"stack", "heap", "code"};
+
+struct placed {
+    uint64_t key[5]; /* the three addresses, the seed of the pages, and the run */
+    const struct nf_layout *layout;
+    size_t round;
+    double level;
+};
+
+/* The rounds, sorted so that each layout's lie together and the faster first. */
+struct placements {
+    size_t count;
+    struct placed *rounds;
+    struct spans layouts;
+};
+
+struct bit_test {
+    size_t count;
+    const struct placed **members;
+    double *values;
+    unsigned bit; /* the best, as part * BITS + bit */
+    double p;
+};
+
+static int by_key(const void *left, const void *right)
+{
+    const struct placed *a = left, *b = right;
+    int order = memcmp(a->key, b->key, sizeof a->key);
+    return order ? order : (a->level > b->level) - (a->level < b->level);
+}
+
+static struct placements place_rounds(const struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    struct placements all = {.rounds = xcalloc(trace->rounds.count, sizeof *all.rounds)};
+    for (size_t i = 0; i < trace->rounds.count; i++) {
+        struct span span = trace->rounds.items[i];
+        const struct nf_layout *at = &trace_round(trace, span.first)->layout;
+        all.rounds[all.count] = (struct placed){
+            {at->stack, at->heap, at->code, at->pages, trace_piece(trace, span.first)->first},
+            at,
+            i,
+            level_of(inquiry->residual, span)};
+        all.count += !isnan(all.rounds[all.count].level) && (at->stack | at->heap | at->code);
+    }
+    qsort(all.rounds, all.count, sizeof *all.rounds, by_key);
+    all.layouts.items = xcalloc(trace->rounds.count, sizeof(struct span));
+    for (size_t i = 0; i < all.count; i++) {
+        if (i == 0 || memcmp(all.rounds[i].key, all.rounds[i - 1].key, sizeof all.rounds->key) != 0)
+            all.layouts.items[all.layouts.count++].first = i;
+        all.layouts.items[all.layouts.count - 1].count++;
+    }
+    return all;
+}
+
+static bool has_bit(const struct placed *round, unsigned bit)
+{
+    return round->key[bit / BITS] >> bit % BITS & 1;
+}
+
+static double bit_score(const struct bit_test *test, const double *values, unsigned bit)
+{
+    double sums[2] = {0}, counts[2] = {0};
+    for (size_t i = 0; i < test->count; i++) {
+        sums[has_bit(test->members[i], bit)] += values[i];
+        counts[has_bit(test->members[i], bit)]++;
+    }
+    if (counts[0] == 0 || counts[1] == 0)
+        return 0;
+    return pow(sums[1] / counts[1] - sums[0] / counts[0], 2) * counts[0] * counts[1];
+}
+
+static unsigned best_bit(const struct bit_test *test, const double *values, double *best)
+{
+    unsigned chosen = 0;
+    *best = 0;
+    for (unsigned bit = 0; bit < BITS * ARRAY_LEN(part_names); bit++) {
+        double score = bit_score(test, values, bit);
+        chosen = score > *best ? bit : chosen;
+        *best = fmax(*best, score);
+    }
+    return chosen;
+}
+
+static double best_bit_score(const double *values, size_t count, const void *context)
+{
+    (void)count;
+    double best;
+    best_bit(context, values, &best);
+    return best;
+}
+
+/* The faster of two rounds stands for their layout, since noise only slows. */
+static const struct placed *typical_round(const struct placements *all, size_t layout)
+{
+    struct span span = all->layouts.items[layout];
+    return &all->rounds[span.first + (span.count - 1) / 2];
+}
+
+/* Tests the address bits on at most `each` rounds of a layout. *agree_p is the p-value for those
+ * rounds' agreeing with each other. */
+static struct bit_test test_layouts(const struct placements *all, size_t each, double margin,
+                                    double *agree_p)
+{
+    size_t picks = NF_MIN(all->layouts.count, MOST_LAYOUTS);
+    const struct placed *members[2 * MOST_LAYOUTS];
+    double values[2 * MOST_LAYOUTS], score;
+    struct span groups[MOST_LAYOUTS];
+    struct bit_test test = {.members = members, .values = values};
+    for (size_t i = 0; i < picks; i++) {
+        size_t layout = pick_index(i, picks, all->layouts.count);
+        groups[i] = (struct span){test.count, NF_MIN(each, all->layouts.items[layout].count)};
+        for (size_t j = 0; j < groups[i].count; j++, test.count++) {
+            struct span span = all->layouts.items[layout];
+            members[test.count] = each == 1 ? typical_round(all, layout)
+                                            : &all->rounds[span.first + j * (span.count - 1)];
+            values[test.count] = members[test.count]->level;
+        }
+    }
+    soften(values, test.count, margin);
+    if (agree_p)
+        *agree_p = permutation_p(values, test.count, between_groups, &(struct spans){picks, groups},
+                                 LAYOUT_ALPHA / 2);
+    return (struct bit_test){
+        .bit = best_bit(&test, values, &score),
+        .p = permutation_p(values, test.count, best_bit_score, &test, LAYOUT_ALPHA),
+    };
+}
+
+/* The median level of the rounds whose bit is clear, and of those where it is set. */
+static void bit_levels(const struct placements *all, unsigned bit, double levels[2])
+{
+    double *values = xcalloc(all->count, sizeof *values);
+    size_t clear = 0, set = 0;
+    for (size_t i = 0; i < all->count; i++)
+        values[has_bit(&all->rounds[i], bit) ? all->count - ++set : clear++] = all->rounds[i].level;
+    levels[0] = nf_median(values, clear);
+    levels[1] = nf_median(values + clear, set);
+    free(values);
+}
+
+/* Names the part that moved, or that has the telling bit. */
+static void name_part(const struct inquiry *inquiry, const struct placements *all,
+                      struct finding *finding)
+{
+    const char *varied = nf_fact(&inquiry->trace->pieces->series->facts, "layout");
+    struct bit_test test = test_layouts(all, 1, inquiry->margin, NULL);
+    double levels[2];
+    bit_levels(all, test.bit, levels);
+    const char *part = part_names[test.bit / BITS];
+    if (test.p <= PART_ALPHA)
+        nf_format(finding->part, sizeof finding->part, "%s", part);
+    if (!isnan(levels[1] - levels[0]) && test.p <= 10 * PART_ALPHA)
+        nf_append(finding->text, sizeof finding->text,
+                  " Those with bit %u of the %s address set are %s%s", test.bit % BITS, part,
+                  signed_percent((1 + levels[1]) / (1 + levels[0]) - 1).text,
+                  test.p <= PART_ALPHA ? "." : ", but among so few some bit may fit by chance.");
+    if (varied[0] && strstr("stack heap code pages", varied)) {
+        nf_format(finding->part, sizeof finding->part, "%s", varied);
+        nf_append(finding->text, sizeof finding->text, " Only the %s moved.", varied);
+    }
+}
+
+static void report(struct inquiry *inquiry, const struct placements *all, bool agree, unsigned bit)
+{
+    const struct trace *trace = inquiry->trace;
+    double *levels = xcalloc(trace->rounds.count, sizeof *levels), by_bit[2];
+    bit_levels(all, bit, by_bit);
+    for (size_t i = 0; i < trace->rounds.count; i++)
+        levels[i] = NAN;
+    const struct placed *slowest = typical_round(all, 0);
+    for (size_t i = 0; i < all->layouts.count; i++) {
+        const struct placed *typical = typical_round(all, i);
+        const struct placed *round = &all->rounds[all->layouts.items[i].first];
+        for (size_t j = 0; j < all->layouts.items[i].count; j++)
+            levels[round[j].round] = agree ? typical->level : by_bit[has_bit(typical, bit)];
+        slowest = typical->level > slowest->level ? typical : slowest;
+    }
+    const struct nf_run *run = trace_piece(trace, trace->rounds.items[slowest->round].first)->run;
+    char next[160];
+    nf_format(next, sizeof next,
+              "mode=investigate proves which part; seed=%llu placement=%u runs the slowest alone.",
+              (unsigned long long)nf_fact_u64(&run->facts, "seed"), slowest->layout->index);
+    double excess = subtract_levels(inquiry->residual, trace->rounds, levels);
+    struct finding *finding = finding_add(
+        inquiry->out, CAUSE_LAYOUT, account(inquiry, excess), next,
+        "The time is associated with the layout: %zu placements of the same code span %s of the "
+        "median%s.",
+        all->layouts.count, nf_percent(range_of(levels, trace->rounds.count)).text,
+        agree ? ", and rounds that share one agree" : "");
+    name_part(inquiry, all, finding);
+    free(levels);
+}
+
+bool blame_layout(struct inquiry *inquiry)
+{
+    struct placements all = place_rounds(inquiry);
+    bool found = all.layouts.count > inquiry->trace->runs.count;
+    if (found) {
+        double agree_p;
+        struct bit_test test = test_layouts(&all, 2, inquiry->margin, &agree_p);
+        found = fmin(agree_p, test.p) <= LAYOUT_ALPHA;
+        if (found)
+            report(inquiry, &all, agree_p <= LAYOUT_ALPHA, test.bit);
+    }
+    free(all.rounds);
+    free(all.layouts.items);
+    return found;
+}

@@ -1,0 +1,81 @@
+#include "host/explain/explain.h"
+
+#include "host/explain/cause/causes.h"
+#include "host/explain/mode/run_modes.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void explain_trace(const struct pools *pools, const struct trace *trace,
+                          struct explanation *out)
+{
+    const struct nf_facts *facts = &trace->pieces->run->facts;
+    struct track main = trace_track(trace, nf_main_column(trace->pieces->series)->name);
+    if (nf_fact_is(facts, "mode", "gaps")) {
+        explain_gaps(trace, out);
+        describe_shape(trace, &main, out);
+    } else if (nf_fact_is(facts, "mode", "paoloni")) {
+        explain_ensembles(trace, out);
+        describe_shape(trace, &main, out);
+    } else {
+        find_causes(trace, &main, out);
+        judge_controls(pools, trace, out);
+    }
+}
+
+static void explain_pool(const struct pools *pools, const struct pool *pool,
+                         struct explanation *out)
+{
+    struct trace trace = trace_open(pool);
+    *out = (struct explanation){
+        .sample_count = trace.count,
+        .run_count = trace.piece_count,
+        .spread = NAN,
+        .unexplained = NAN,
+    };
+    nf_format(out->name, sizeof out->name, "%s", pool->name);
+    if (pool->failed) {
+        char *failure = pool_failure(pool);
+        note_add(out, "%s: %s", trace.count ? "A run is left out" : "There is nothing to explain",
+                 failure);
+        free(failure);
+    }
+    if (trace.count > 0)
+        explain_trace(pools, &trace, out);
+    else if (pool->count > 0 && nf_fact_is(&pool_run(pool)->facts, "mode", "gaps"))
+        note_add(out, "There was no gap: nothing took the CPU away.");
+    else if (pool->count > 0)
+        note_add(out, "With only a summary it cannot tell why this varies. Record each sample: for "
+                      "perf stat, loop with --append instead of -r.");
+    trace_close(&trace);
+}
+
+struct explanations explain_results(const struct results *results)
+{
+    struct pools pools = pools_gather(results);
+    struct explanations all = {0, xcalloc(pools.count, sizeof *all.series)};
+    for (size_t i = 0; i < pools.count; i++) {
+        const char *name = baseline_of(&pools.items[i]);
+        const struct pool *baseline = name[0] ? pools_find(&pools, name) : NULL;
+        if (!baseline || baseline->count == 0)
+            explain_pool(&pools, &pools.items[i], &all.series[all.count++]);
+    }
+    pools_free(&pools);
+    return all;
+}
+
+void explanations_free(struct explanations *explanations)
+{
+    for (size_t i = 0; i < explanations->count; i++)
+        notes_free(&explanations->series[i]);
+    free(explanations->series);
+    *explanations = (struct explanations){0};
+}
+
+const struct explanation *explanation_of(const struct explanations *explanations, const char *name)
+{
+    for (size_t i = 0; i < explanations->count; i++)
+        if (strcmp(explanations->series[i].name, name) == 0)
+            return &explanations->series[i];
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* How often chance alone would do this: tests that assume no distribution. */
+#ifndef NF_HOST_EXPLAIN_CHANCE_H
+#define NF_HOST_EXPLAIN_CHANCE_H
+#include "core/base.h"
+
+/* Each kind of finding may be a false alarm this often, so that ten kinds stay within 2%. */
+#define ALPHA 0.002
+
+/* P(X >= hits) for `draws` without replacement from `total`, of which `marked` are hits. */
+double hypergeometric_at_least(double hits, double draws, double marked, double total);
+
+/* The p-value for "a is larger than b", if the labels are otherwise dealt at random. It has power
+ * for a shift, for a rare group, and for a group of which only a part is large. Groups that lie far
+ * apart, and by more than twice the resolution, count for more than their ranks alone. */
+double larger_p(const double *a, size_t a_count, const double *b, size_t b_count,
+                double resolution);
+
+typedef double statistic(const double *values, size_t count, const void *context);
+/* The share of random orders of the values whose statistic is as large as theirs, with enough
+ * orders tried to hold it against alpha. */
+double permutation_p(const double *values, size_t count, statistic *measure, const void *context,
+                     double alpha);
+
+/* A statistic for groups of neighbours: the context is a struct spans that tiles the values. */
+statistic between_groups;
+
+/* Centres the values and bends the far ones in, so that one outlier decides no sum of squares.
+ * Distances under `least` are left in proportion. */
+void soften(double *values, size_t count, double least);
+#endif

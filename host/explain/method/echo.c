@@ -1,0 +1,166 @@
+#include "host/explain/method/echo.h"
+
+#include "host/explain/method/chance.h"
+#include "host/stats/ranks.h"
+#include <math.h>
+
+#define NEIGHBOURS   4 /* an echo may come this many events later */
+#define LEAST_ECHOES 3
+#define LEAST_SHARE  0.25
+#define CONTRAST     3 /* how much likelier an event is at the period than around it */
+
+struct search {
+    const struct axis *axis;
+    size_t event_count, distance_count;
+    double at[MAX_EVENTS];
+    double distances[MAX_EVENTS * NEIGHBOURS]; /* ascending */
+};
+
+/* Distances after an event, both ends included. */
+struct window {
+    double low, high;
+};
+
+struct tally {
+    double places, events;
+};
+
+static double position(const struct axis *axis, size_t place)
+{
+    return axis->position ? axis->position(axis->context, place) : place * axis->spacing;
+}
+
+static size_t count_below(const double *sorted, size_t count, double value)
+{
+    size_t low = 0;
+    while (count > 0) {
+        size_t half = count / 2;
+        bool below = sorted[low + half] < value;
+        low += below ? half + 1 : 0;
+        count = below ? count - half - 1 : half;
+    }
+    return low;
+}
+
+static size_t places_below(const struct axis *axis, double value)
+{
+    size_t low = 0, high = axis->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (position(axis, middle) < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void tally_add(struct tally *tally, const struct search *search, double from, double to)
+{
+    if (to <= from)
+        return;
+    tally->places += places_below(search->axis, to) - places_below(search->axis, from);
+    tally->events += count_below(search->at, search->event_count, to) -
+                     count_below(search->at, search->event_count, from);
+}
+
+static struct echo listen(const struct search *search, struct window window)
+{
+    const struct axis *axis = search->axis;
+    double lag = (window.low + window.high) / 2, slack = axis->spacing / 64, covered = -INFINITY;
+    double asked = 0, echoed = 0, sum = 0;
+    struct tally in = {0}, around = {0};
+    for (size_t i = 0; i < search->event_count; i++) {
+        double at = search->at[i], from = at + window.low - slack, to = at + window.high + slack;
+        struct tally before = in;
+        tally_add(&in, search, fmax(from, covered), to);
+        covered = to;
+        asked += in.places > before.places;
+        if (in.events > before.events) {
+            echoed++;
+            sum += search->at[count_below(search->at, search->event_count, from)] - at;
+        }
+        /* The place after an event belongs to its burst, and so never holds another. */
+        tally_add(&around, search, at + fmax(lag / 2, 1.5 * axis->spacing), from);
+        tally_add(&around, search, to, at + 1.5 * lag + slack);
+    }
+    if (echoed < LEAST_ECHOES || echoed < LEAST_SHARE * asked ||
+        in.events * around.places < CONTRAST * around.events * in.places)
+        return (struct echo){.p = 1};
+    double p = fmax(hypergeometric_at_least(in.events, in.places, search->event_count, axis->count),
+                    hypergeometric_at_least(in.events, in.places, in.events + around.events,
+                                            in.places + around.places));
+    /* The level is shared out evenly over the logarithm of the period. */
+    double tries = lag / (window.high - window.low + axis->spacing) * log(axis->count);
+    return (struct echo){fmin(p * tries, 1), sum / echoed, echoed / asked};
+}
+
+/* The window that holds the most distances beyond what the windows beside it hold. */
+static struct window fullest_window(const struct search *search, double width, double relative)
+{
+    const double *distances = search->distances;
+    size_t count = search->distance_count;
+    double best = -INFINITY, spacing = search->axis->spacing;
+    struct window fullest = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (distances[i] < 1.5 * spacing || (i > 0 && distances[i] == distances[i - 1]))
+            continue;
+        struct window window = {distances[i], distances[i] * (1 + relative) + width};
+        double reach = window.high - window.low + 1.25 * spacing;
+        double inside = count_below(distances, count, window.high + spacing / 64) - i;
+        double wider = count_below(distances, count, window.high + reach) -
+                       count_below(distances, count, window.low - reach);
+        if (inside - (wider - inside) / 2 > best) {
+            best = inside - (wider - inside) / 2;
+            fullest = window;
+        }
+    }
+    return fullest;
+}
+
+/* Every multiple of a period echoes too. A window that is wide enough on both sides also keeps the
+ * mean distance from leaning towards one. */
+static struct echo fundamental(const struct search *search, struct echo echo, double width)
+{
+    double spacing = search->axis->spacing;
+    for (unsigned multiple = NEIGHBOURS; multiple >= 1; multiple--) {
+        double lag = echo.period / multiple;
+        double half = fmin(fmax(width / multiple, 1.5 * spacing), lag / 4);
+        if (lag < 1.9 * spacing)
+            continue;
+        struct echo shorter = listen(search, (struct window){lag - half, lag + half});
+        if (shorter.share >= 0.6 * echo.share)
+            return (struct echo){echo.p, shorter.period, shorter.share};
+    }
+    return echo;
+}
+
+struct echo find_echo(const struct events *events, const struct axis *axis)
+{
+    /* An exact count of samples, a clock that falls between them, and a loose rhythm. */
+    static const struct {
+        double places, relative;
+    } widths[] = {{0, 0}, {2, 0}, {0, 0.125}};
+    struct echo best = {.p = 1};
+    if (events->count <= LEAST_ECHOES)
+        return best;
+    /* What follows the last of a full list was not looked at. */
+    struct axis seen = *axis;
+    if (events->count == MAX_EVENTS)
+        seen.count = events->places[MAX_EVENTS - 1] + 1;
+    struct search search = {.axis = &seen, .event_count = events->count};
+    for (size_t i = 0; i < events->count; i++) {
+        search.at[i] = position(axis, events->places[i]);
+        for (size_t back = 1; back <= NF_MIN(i, NEIGHBOURS); back++)
+            search.distances[search.distance_count++] = search.at[i] - search.at[i - back];
+    }
+    sort_values(search.distances, search.distance_count);
+    for (size_t i = 0; i < ARRAY_LEN(widths); i++) {
+        struct window window =
+            fullest_window(&search, widths[i].places * axis->spacing, widths[i].relative);
+        struct echo echo = listen(&search, window);
+        if (echo.p < best.p)
+            best = fundamental(&search, echo, window.high - window.low);
+    }
+    return best;
+}

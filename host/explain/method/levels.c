@@ -1,0 +1,122 @@
+#include "host/explain/method/levels.h"
+
+#include "core/summary.h"
+#include "host/cli/cli.h"
+#include <math.h>
+#include <stdlib.h>
+
+#define LEVEL_PICKS 2048
+
+struct span span_part(struct span span, size_t part, size_t parts)
+{
+    size_t first = span.count * part / parts, end = span.count * (part + 1) / parts;
+    return (struct span){span.first + first, end - first};
+}
+
+size_t pick_index(size_t pick, size_t picks, size_t count)
+{
+    if (picks >= count)
+        return pick;
+    struct span part = span_part((struct span){0, count}, pick, picks);
+    uint64_t state = pick;
+    return part.first + nf_random(&state) % part.count;
+}
+
+size_t gather(const float *signal, struct span span, double *out, size_t most)
+{
+    size_t picks = NF_MIN(most, span.count), count = 0;
+    for (size_t i = 0; i < picks; i++) {
+        out[count] = signal[span.first + pick_index(i, picks, span.count)];
+        count += !isnan(out[count]);
+    }
+    return count;
+}
+
+double level_of(const float *signal, struct span span)
+{
+    double values[LEVEL_PICKS];
+    return nf_median(values, gather(signal, span, values, LEVEL_PICKS));
+}
+
+double *levels_of(const float *signal, struct spans spans)
+{
+    double *levels = xcalloc(spans.count, sizeof *levels);
+    for (size_t i = 0; i < spans.count; i++)
+        levels[i] = level_of(signal, spans.items[i]);
+    return levels;
+}
+
+static size_t parts_of(struct span span, size_t length, size_t most)
+{
+    return NF_MAX(NF_MIN(span.count / length, most), 1);
+}
+
+struct spans spans_cut(struct spans spans, size_t length, size_t most)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < spans.count; i++)
+        total += parts_of(spans.items[i], length, most);
+    struct spans cut = {0, xcalloc(total, sizeof *cut.items)};
+    for (size_t i = 0; i < spans.count; i++) {
+        size_t parts = parts_of(spans.items[i], length, most);
+        for (size_t part = 0; part < parts; part++)
+            cut.items[cut.count++] = span_part(spans.items[i], part, parts);
+    }
+    return cut;
+}
+
+/* The median over samples, not over spans. */
+static double typical_level(struct spans spans, const double *levels)
+{
+    const struct span *last = &spans.items[spans.count - 1];
+    size_t total = last->first + last->count, picks = NF_MIN(total, LEVEL_PICKS), at = 0;
+    double values[LEVEL_PICKS];
+    for (size_t i = 0; i < picks; i++) {
+        size_t index = pick_index(i, picks, total);
+        while (index >= spans.items[at].first + spans.items[at].count)
+            at++;
+        values[i] = levels[at];
+    }
+    return nf_median(values, drop_unknown(values, picks));
+}
+
+double subtract_levels(float *signal, struct spans spans, const double *levels)
+{
+    double typical = typical_level(spans, levels), moved = 0;
+    for (size_t i = 0; i < spans.count; i++) {
+        double shift = levels[i] - typical;
+        float *values = signal + spans.items[i].first;
+        for (size_t j = 0; !isnan(shift) && j < spans.items[i].count; j++) {
+            values[j] -= (float)shift;
+            moved += isnan(values[j]) ? 0 : fabs(shift);
+        }
+    }
+    return moved;
+}
+
+size_t drop_unknown(double *values, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            values[kept++] = values[i];
+    return kept;
+}
+
+double range_of(const double *values, size_t count)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        low = fmin(low, values[i]);
+        high = fmax(high, values[i]);
+    }
+    return fmax(high - low, 0);
+}
+
+double mean_deviation(const double *values, size_t count)
+{
+    double median = nf_median(values, count), sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fabs(values[i] - median);
+    return count ? sum / count : 0;
+}

@@ -1,0 +1,217 @@
+/* mode=investigate: the first half of the rounds ranks the controls, and the second confirms. */
+#include "host/explain/cause/causes.h"
+#include "host/explain/mode/run_modes.h"
+#include "host/explain/mode/spread.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_SHARE   (1 / 3.0) /* of the spread, in each half */
+#define MOST_OF_IT    0.75
+#define CONFIRM_ALPHA 0.1  /* in the second half alone */
+#define OVERALL_ALPHA 0.02 /* in all rounds, shared between the controls */
+
+const char *const outcome_names[OUTCOME_COUNT] = {"confirmed", "not confirmed", "no effect",
+                                                  "adds spread", "not tried"};
+
+struct attempt {
+    struct control control;
+    struct halves halves;
+    struct removal removal;
+    size_t bad_layouts; /* if it was confirmed on those alone */
+};
+
+struct experiment {
+    const struct trace *trace;
+    struct halves baseline;
+    size_t count;
+    struct attempt attempts[MAX_CONTROLS];
+};
+
+static const struct nf_facts *facts_of(const struct pool *pool)
+{
+    return &(pool->count ? pool_series(pool) : pool->failed)->facts;
+}
+
+const char *baseline_of(const struct pool *pool)
+{
+    return nf_fact(facts_of(pool), "baseline");
+}
+
+static bool has_rounds(const struct halves *halves)
+{
+    return NF_MIN(halves->of[0].count, halves->of[1].count) >= LEAST_HALF;
+}
+
+static void add_attempt(struct experiment *experiment, const struct pool *pool,
+                        struct explanation *out)
+{
+    struct attempt *attempt = &experiment->attempts[experiment->count++];
+    struct trace trace = trace_open(pool);
+    attempt->halves = halves_open(&trace, nf_main_column(experiment->trace->pieces->series)->name);
+    trace_close(&trace);
+    attempt->control = (struct control){.outcome = OUTCOME_NOT_TRIED, .removed = {NAN, NAN}};
+    nf_format(attempt->control.word, sizeof attempt->control.word, "%s",
+              nf_fact(facts_of(pool), "control"));
+    if (pool->count == 0) {
+        char *why = pool_failure(pool);
+        note_untried(experiment->trace, attempt->control.word, why, out);
+        free(why);
+    } else if (has_rounds(&experiment->baseline) && !has_rounds(&attempt->halves)) {
+        note_add(out, "%s has too few rounds to be judged.", attempt->control.word);
+    }
+}
+
+static enum outcome judge(const struct halves *baseline, const struct attempt *attempt,
+                          size_t rivals)
+{
+    const struct removal *removal = &attempt->removal;
+    const struct halves *control = &attempt->halves;
+    double alpha = OVERALL_ALPHA / rivals;
+    if (fabs(removal->before - removal->after) < MARGIN / 2)
+        return OUTCOME_NO_EFFECT;
+    if (fmax(removal->share[0], removal->share[1]) <= -1 &&
+        removal_p(control, baseline, 0, 1, alpha) <= alpha)
+        return OUTCOME_ADDS_SPREAD;
+    if (removal->share[0] < LEAST_SHARE)
+        return OUTCOME_NO_EFFECT;
+    bool confirmed = removal->share[1] >= LEAST_SHARE &&
+                     removal_p(baseline, control, 1, 1, CONFIRM_ALPHA / 10) <= CONFIRM_ALPHA &&
+                     removal_p(baseline, control, 0, 1, alpha / 2) <= alpha;
+    return confirmed ? OUTCOME_CONFIRMED : OUTCOME_NOT_CONFIRMED;
+}
+
+/* A control is confirmed if the bad layouts go under it, while they stay under some other. */
+static void judge_bad_layouts(struct experiment *experiment)
+{
+    bool *bad = xcalloc(experiment->baseline.of[0].count, sizeof *bad), stay = false;
+    size_t bad_count = find_bad_layouts(&experiment->baseline, bad);
+    struct removal removals[MAX_CONTROLS];
+    for (size_t i = 0; bad_count > 0 && i < experiment->count; i++) {
+        removals[i] =
+            bad_layout_removal(&experiment->baseline, &experiment->attempts[i].halves, bad);
+        stay |= removals[i].share[0] < LEAST_SHARE && removals[i].share[1] < LEAST_SHARE;
+    }
+    for (size_t i = 0; stay && i < experiment->count; i++) {
+        struct attempt *attempt = &experiment->attempts[i];
+        if (removals[i].share[0] >= MOST_OF_IT && removals[i].share[1] >= MOST_OF_IT &&
+            attempt->control.outcome != OUTCOME_ADDS_SPREAD) {
+            attempt->control.outcome = OUTCOME_CONFIRMED;
+            attempt->removal = removals[i];
+            attempt->bad_layouts = bad_count;
+        }
+    }
+    free(bad);
+}
+
+static int by_first_half(const void *left, const void *right)
+{
+    const struct control *a = left, *b = right;
+    if (isnan(a->removed[0]) != isnan(b->removed[0]))
+        return isnan(a->removed[0]) ? 1 : -1;
+    if (a->removed[0] > b->removed[0] || a->removed[0] < b->removed[0])
+        return a->removed[0] > b->removed[0] ? -1 : 1;
+    return strcmp(a->word, b->word);
+}
+
+/* Holding everything still adds nothing to a part that does nearly as much alone. */
+static bool is_implied(const struct experiment *experiment, const struct attempt *attempt)
+{
+    for (size_t i = 0; strcmp(attempt->control.word, "layout=fixed") == 0 && i < experiment->count;
+         i++) {
+        const struct attempt *part = &experiment->attempts[i];
+        if (part->control.outcome == OUTCOME_CONFIRMED &&
+            nf_glob_match("layout=no-*", part->control.word) &&
+            part->removal.share[1] >= attempt->removal.share[1] / 2)
+            return true;
+    }
+    return false;
+}
+
+static void report(const struct attempt *attempt, struct explanation *out)
+{
+    const struct removal *removal = &attempt->removal;
+    const char *word = attempt->control.word;
+    char part[sizeof attempt->control.word] = "", what[96] = "the spread", next[160];
+    if (nf_glob_match("layout=no-*", word))
+        nf_format(part, sizeof part, "%s", word + strlen("layout=no-"));
+    if (attempt->bad_layouts)
+        nf_format(what, sizeof what, "the excess of the %zu rare bad layout%s",
+                  attempt->bad_layouts, attempt->bad_layouts > 1 ? "s" : "");
+    nf_format(next, sizeof next, "Measure with %s for a steady figure, of that one setting.", word);
+    struct finding *finding = finding_add(
+        out, CAUSE_CONTROL, fmin(removal->share[1], 1), next,
+        "%s removes %s of %s in the first half of the rounds, and %s in the second, which confirms "
+        "it: from %s of the median to %s.",
+        word, nf_percent(removal->share[0]).text, what, nf_percent(removal->share[1]).text,
+        nf_percent(removal->before).text, nf_percent(removal->after).text);
+    nf_format(finding->control, sizeof finding->control, "%s", word);
+    nf_format(finding->part, sizeof finding->part, "%s", part);
+    if (!part[0])
+        return;
+    nf_append(finding->text, sizeof finding->text, " The cause is the layout of the %s.", part);
+    struct finding *layout = finding_with(out, CAUSE_LAYOUT);
+    if (layout && !layout->part[0]) {
+        nf_format(layout->part, sizeof layout->part, "%s", part);
+        nf_append(layout->text, sizeof layout->text, " Holding the %s still removes it.", part);
+    }
+}
+
+static void conclude(struct experiment *experiment, struct explanation *out)
+{
+    char adding[MAX_CONTROLS * sizeof out->controls->word] = "";
+    for (size_t i = 0; i < experiment->count; i++) {
+        struct attempt *attempt = &experiment->attempts[i];
+        if (attempt->control.outcome != OUTCOME_NOT_TRIED)
+            memcpy(attempt->control.removed, attempt->removal.share, sizeof attempt->removal.share);
+        if (attempt->control.outcome == OUTCOME_CONFIRMED && !is_implied(experiment, attempt))
+            report(attempt, out);
+        if (attempt->control.outcome == OUTCOME_ADDS_SPREAD)
+            nf_append(adding, sizeof adding, "%s%s", adding[0] ? ", " : "", attempt->control.word);
+        out->controls[out->control_count++] = attempt->control;
+    }
+    qsort(out->controls, out->control_count, sizeof *out->controls, by_first_half);
+    findings_sort(out);
+    if (adding[0])
+        note_add(out,
+                 "These at least double the spread instead: %s. The code is sensitive to them, so "
+                 "they can make it vary where they are not held.",
+                 adding);
+    if (finding_with(out, CAUSE_CONTROL))
+        for (size_t i = 0; i < out->finding_count; i++)
+            if (strstr(out->findings[i].next, "mode=investigate"))
+                out->findings[i].next[0] = '\0';
+}
+
+void judge_controls(const struct pools *pools, const struct trace *baseline,
+                    struct explanation *out)
+{
+    if (!nf_fact_is(&baseline->pieces->run->facts, "mode", "investigate"))
+        return;
+    struct experiment experiment = {
+        .trace = baseline,
+        .baseline = halves_open(baseline, nf_main_column(baseline->pieces->series)->name),
+    };
+    for (size_t i = 0; i < pools->count && experiment.count < MAX_CONTROLS; i++)
+        if (strcmp(baseline_of(&pools->items[i]), out->name) == 0)
+            add_attempt(&experiment, &pools->items[i], out);
+    bool judged = has_rounds(&experiment.baseline) && experiment.baseline.of[1].centre > 0;
+    bool confirmed = false;
+    for (size_t i = 0; judged && i < experiment.count; i++) {
+        struct attempt *attempt = &experiment.attempts[i];
+        if (!has_rounds(&attempt->halves))
+            continue;
+        attempt->removal = removal_of(&experiment.baseline, &attempt->halves);
+        attempt->control.outcome = judge(&experiment.baseline, attempt, experiment.count);
+        confirmed |= attempt->control.outcome == OUTCOME_CONFIRMED;
+    }
+    if (judged && !confirmed)
+        judge_bad_layouts(&experiment);
+    if (!judged && experiment.count > 0)
+        note_add(out,
+                 "With so few rounds it cannot tell what the controls do: use rounds=24 or more.");
+    conclude(&experiment, out);
+    for (size_t i = 0; i < experiment.count; i++)
+        halves_close(&experiment.attempts[i].halves);
+    halves_close(&experiment.baseline);
+}

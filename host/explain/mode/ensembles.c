@@ -1,0 +1,125 @@
+/* mode=paoloni: why the white paper's variances are not near zero. A clock change moves the minima.
+ * One sample stalled by d leaves them alone, and gives a variance of d^2 / n. */
+#include "core/plan.h"
+#include "core/summary.h"
+#include "host/explain/mode/run_modes.h"
+#include <math.h>
+#include <stdlib.h>
+
+#define USUAL_SAMPLES 1000 /* in an ensemble, unless the plan has `runs` */
+#define FEW_STALLS    3    /* their variance is at most this many times that of the largest alone */
+#define LEAST_MOVE    0.05 /* of the minimum */
+
+struct ensemble {
+    double min, range, variance, outliers;
+    bool smi, interrupt;
+};
+
+struct tally {
+    size_t count;
+    double variance;
+    struct ensemble worst;
+};
+
+static double value_of(const struct nf_series *series, const char *name, size_t sample)
+{
+    const struct nf_column *column = nf_find_column(series, name);
+    return column && column->values ? column->values[sample] : NAN;
+}
+
+static struct ensemble ensemble_at(const struct trace *trace, size_t sample)
+{
+    const struct piece *piece = trace_piece(trace, sample);
+    const struct nf_series *series = piece->series;
+    size_t at = sample - piece->first;
+    unsigned flags = trace_flags(trace, sample);
+    return (struct ensemble){
+        value_of(series, "min", at),
+        value_of(series, "range", at),
+        value_of(series, "variance", at),
+        value_of(series, "outliers", at),
+        (flags & NF_FLAG_SMI) || value_of(series, "smis", at) > 0,
+        (flags & NF_FLAGS_DISTURBED) != 0,
+    };
+}
+
+static void report_stalls(const struct tally *tally, enum cause cause, size_t ensembles,
+                          double samples, struct explanation *out)
+{
+    const struct ensemble *worst = &tally->worst;
+    double alone = worst->range * worst->range / samples;
+    finding_add(out, cause, tally->variance,
+                cause == CAUSE_SMI ? "usb=off ends the commonest source; mode=gaps times the rest."
+                                   : "mode=gaps lists the stalls, with their times.",
+                "%zu of %zu ensembles have stalled samples, %s. The worst has a range of %s and a "
+                "variance of %s, and one such sample in %s gives %s: %s.",
+                tally->count, ensembles,
+                cause == CAUSE_SMI         ? "and saw an SMI"
+                : cause == CAUSE_INTERRUPT ? "and saw an interrupt"
+                                           : "with no SMI or interrupt seen",
+                nf_number(worst->range).text, nf_number(worst->variance).text,
+                nf_number(samples).text, nf_number(alone).text,
+                worst->variance < 1.5 * alone           ? "one stalled sample is all of it"
+                : worst->variance <= FEW_STALLS * alone ? "a few stalls are all of it"
+                                                        : "so there were many");
+}
+
+/* Returns the variance of the minima, summed over the ensembles, if they moved; else 0. */
+static double blame_minima(const struct trace *trace, const struct track *minima,
+                           struct explanation *out)
+{
+    double low = INFINITY, high = 0, squares = 0;
+    for (size_t i = 0; i < trace->count; i++) {
+        double min = ensemble_at(trace, i).min;
+        low = fmin(low, min);
+        high = fmax(high, min);
+        squares += (min - minima->centre) * (min - minima->centre);
+    }
+    if (high - low <= fmax(1.5 * minima->column->step, LEAST_MOVE * low))
+        return 0;
+    finding_add(out, CAUSE_FREQUENCY, squares, "freq=base pins the clock on the image.",
+                "The minima move from %s to %s ticks. No stall can move a minimum, so this is "
+                "associated with a change of the core's clock against the TSC, or with a busy "
+                "SMT twin.",
+                nf_number(low).text, nf_number(high).text);
+    return squares;
+}
+
+static double samples_in_ensemble(const struct nf_run *run)
+{
+    struct nf_plan *plan = plan_of(run);
+    uint64_t samples = nf_plan_given(plan, "runs") ? nf_plan_count(plan, "runs") : USUAL_SAMPLES;
+    free(plan);
+    return NF_MAX(samples, 1);
+}
+
+void explain_ensembles(const struct trace *trace, struct explanation *out)
+{
+    struct track minima = trace_track(trace, "min");
+    if (!minima.column)
+        return;
+    struct tally tallies[CAUSE_COUNT] = {0};
+    double samples = samples_in_ensemble(trace->pieces->run), total = 0, calm = 0;
+    /* The resolution test's minima rise by design. */
+    if (!nf_fact_is(&trace->pieces->series->facts, "workload", "resolution"))
+        total = blame_minima(trace, &minima, out);
+    for (size_t i = 0; i < trace->count; i++) {
+        struct ensemble one = ensemble_at(trace, i);
+        struct tally *tally = &tallies[one.smi         ? CAUSE_SMI
+                                       : one.interrupt ? CAUSE_INTERRUPT
+                                                       : CAUSE_UNEXPLAINED];
+        total += one.variance;
+        if (!(one.outliers > 0 && one.variance > 0)) {
+            calm += one.variance;
+            continue;
+        }
+        tally->count++;
+        tally->variance += one.variance;
+        tally->worst = one.variance > tally->worst.variance ? one : tally->worst;
+    }
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (tallies[cause].count > 0)
+            report_stalls(&tallies[cause], cause, trace->count, samples, out);
+    findings_rank(out, total);
+    out->unexplained = (calm + tallies[CAUSE_UNEXPLAINED].variance) / total;
+}

@@ -1,0 +1,22 @@
+/* What is particular to the runs of mode=investigate, mode=gaps and mode=paoloni. */
+#ifndef NF_HOST_EXPLAIN_RUN_MODES_H
+#define NF_HOST_EXPLAIN_RUN_MODES_H
+#include "host/explain/findings.h"
+#include "host/explain/trace.h"
+
+/* The name of the series that this one is a control for, or "". */
+const char *baseline_of(const struct pool *pool);
+/* Judges the baseline's controls, and puts those that are confirmed before its other findings. */
+void judge_controls(const struct pools *pools, const struct trace *baseline,
+                    struct explanation *out);
+/* Notes why a control was not tried, with the command that can try it on Linux if there is one. */
+void note_untried(const struct trace *baseline, const char *word, const char *why,
+                  struct explanation *out);
+
+/* Both take a trace with samples. */
+void explain_gaps(const struct trace *trace, struct explanation *out);
+void explain_ensembles(const struct trace *trace, struct explanation *out);
+
+/* The run's plan; empty if that is unknown. The caller frees it. */
+struct nf_plan *plan_of(const struct nf_run *run);
+#endif

@@ -1,0 +1,47 @@
+/* How much of a baseline's spread a control removes, in each half of the rounds. */
+#ifndef NF_HOST_EXPLAIN_SPREAD_H
+#define NF_HOST_EXPLAIN_SPREAD_H
+#include "host/explain/trace.h"
+
+#define LEAST_HALF 4 /* rounds */
+
+struct round_figures {
+    double median;
+    double width; /* half of p95 - p5 */
+    uint32_t layout;
+};
+
+struct half {
+    size_t count;
+    struct round_figures *rounds;
+    double centre; /* the median of the rounds' medians */
+};
+
+/* Each run gives its earlier rounds to the first half, and its later ones to the second. */
+struct halves {
+    struct half of[2];
+};
+
+struct removal {
+    double share[2];
+    double before, after; /* the spread in the second half, over the baseline's median */
+};
+
+/* Leaves flagged samples out. Has no rounds unless every run has the column. */
+struct halves halves_open(const struct trace *trace, const char *column);
+void halves_close(struct halves *halves);
+
+/* A round's spread is its width and its median's distance from the centre. Both sides have at least
+ * LEAST_HALF rounds in each half. */
+struct removal removal_of(const struct halves *baseline, const struct halves *control);
+/* The p-value for a control with no less spread than the baseline, in halves `from` to `to`. */
+double removal_p(const struct halves *baseline, const struct halves *control, size_t from,
+                 size_t to, double alpha);
+
+/* Marks the first half's rounds whose layout is far slower than the rest in both halves, by more
+ * than chance, and counts them. Too few of those move no mean. */
+size_t find_bad_layouts(const struct halves *baseline, bool *bad);
+/* The same as removal_of for these rounds' excess; NaN if the control has other rounds. */
+struct removal bad_layout_removal(const struct halves *baseline, const struct halves *control,
+                                  const bool *bad);
+#endif
