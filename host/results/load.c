@@ -1,5 +1,6 @@
 /* From paths to selected and summarised runs. */
 #include "core/summary.h"
+#include "host/import/import.h"
 #include "host/results/input.h"
 
 #include <dirent.h>
@@ -15,6 +16,7 @@ struct read_options read_options_take(struct args *args)
     options.series = args_value(args, "--series");
     options.unit = args_value(args, "--unit");
     options.columns = args_value(args, "--columns");
+    options.decimal = args_value(args, "--decimal");
     return options;
 }
 
@@ -22,10 +24,9 @@ bool read_input(struct input *input, const struct read_options *options, struct 
                 struct nf_error *error)
 {
     size_t before = results->run_count;
-    (void)options;
     if (!read_log(input, results, error))
         return false;
-    return results->run_count > before || nf_fail(error, "%s is not a noisefloor log", input->path);
+    return results->run_count > before || import_results(input, options, results, error);
 }
 
 static bool load_file(const char *path, const struct read_options *options, struct results *results,
@@ -169,6 +170,7 @@ struct results results_load(char *const *paths, size_t count, const struct read_
         if (results.values_read + results.series_read == before)
             die("%s holds no results", paths[i]);
     }
+    import_join_processes(&results);
     if (options->run)
         select_run(&results, options->run);
     if (options->series)

@@ -16,12 +16,14 @@ struct read_options {
     const char *series;  /* --series GLOB */
     const char *unit;    /* --unit, for plain columns */
     const char *columns; /* --columns, names for plain columns */
+    const char *decimal; /* --decimal point|comma, for plain columns */
 };
 #define READ_OPTIONS_HELP                                                                          \
     "  --run N|last     only this run, counted from 1\n"                                           \
     "  --series GLOB    only the series whose names match\n"                                       \
     "  --columns A,B    names for plain columns that have no header\n"                             \
-    "  --unit UNIT      the unit of plain columns\n"
+    "  --unit UNIT      the unit of plain columns\n"                                               \
+    "  --decimal MARK   point or comma, where plain columns do not show which\n"
 
 struct read_options read_options_take(struct args *args);
 
