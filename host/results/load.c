@@ -118,7 +118,7 @@ static void select_series(struct results *results, const char *pattern)
 }
 
 /* Time cannot stand still; an event that never happens looks the same as a dead counter. */
-static void call_zeros_dead(struct nf_column *column, bool self_checked)
+static void call_zeros_dead(struct nf_column *column, bool vouched_for)
 {
     static const char *const always_count[] = {"tsc", "cycles", "ref-cycles", "instructions"};
     if (!column->values || column->summary.min != 0 || column->summary.max != 0)
@@ -132,7 +132,7 @@ static void call_zeros_dead(struct nf_column *column, bool self_checked)
         column->summary = NF_UNKNOWN_SUMMARY;
         column->state = NF_COLUMN_UNAVAILABLE;
         nf_format(column->note, sizeof column->note, "dead: it reads zero in every sample");
-    } else if (!self_checked && !column->note[0]) {
+    } else if (!vouched_for && !column->note[0]) {
         column->state = NF_COLUMN_SUSPECT;
         nf_format(column->note, sizeof column->note,
                   "zero in every sample: dead, or it never happened");
@@ -152,7 +152,8 @@ void results_summarise(struct results *results)
                 nf_summarise(series, scratch);
             free(scratch);
             for (size_t i = 0; i < series->column_count; i++)
-                call_zeros_dead(&series->columns[i], run->platform != NF_IMPORTED);
+                call_zeros_dead(&series->columns[i],
+                                run->platform != NF_IMPORTED || nf_fact(&run->facts, "tool")[0]);
         }
     }
 }
