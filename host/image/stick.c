@@ -34,7 +34,8 @@ static uint64_t volume_size(const struct stick *stick)
 /* The type is plain data, not EFI system, so that a desktop mounts the stick by itself. */
 static void partition(const char *path, bool gpt, uint64_t volume)
 {
-    if (truncate(path, 0) != 0 || truncate(path, VOLUME_START + volume + MIB) != 0)
+    must_write(path, &(struct bytes){"", 0});
+    if (truncate(path, VOLUME_START + volume + MIB) != 0)
         die("cannot write %s: %s", path, strerror(errno));
     unsigned long long start = VOLUME_START / SECTOR, size = volume / SECTOR;
     char *script =

@@ -19,5 +19,5 @@ struct stick {
 void stick_write(const struct stick *stick, const char *path);
 
 /* Adds or replaces a file in the volume that starts at this offset of the image. */
-void stick_put_file(const char *path, uint64_t volume, const char *name, const struct bytes *file);
+void stick_put_file(const char *path, uint64_t offset, const char *name, const struct bytes *file);
 #endif

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SECTOR 512
+#define SECTOR      512
+#define MAX_EXTENTS 262144
 
 static bool read_image(void *context, uint64_t offset, size_t size, void *buffer)
 {
@@ -34,7 +35,7 @@ bool stick_read_file(const struct bytes *image, const char *name, struct bytes *
                      uint64_t *volume)
 {
     struct nf_fat_disk disk = {.sector_size = SECTOR, .read = read_image, .context = (void *)image};
-    struct nf_fat_file found = {.capacity = image->size / SECTOR};
+    struct nf_fat_file found = {.capacity = NF_MIN(image->size / SECTOR, MAX_EXTENTS)};
     found.extents = xcalloc(found.capacity, sizeof *found.extents);
     bool exists = nf_fat_open(&disk, name, &found) == NF_FAT_FOUND || found.mapped > 0;
     if (exists)

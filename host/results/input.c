@@ -1,6 +1,8 @@
 #include "host/results/input.h"
 
+#include "core/stick.h"
 #include "host/cli/files.h"
+#include "host/image/stick_log.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -43,6 +45,21 @@ static bool convert_utf16(struct input *input, struct nf_error *error)
     return done || nf_fail(error, "%s starts as UTF-16 but is not; save it as UTF-8", input->path);
 }
 
+/* A stick image stands for its results file. */
+static bool open_stick(struct input *input, struct nf_error *error)
+{
+    struct bytes log;
+    if (stick_read_log(&(struct bytes){input->memory, (size_t)(input->end - input->text)}, &log)) {
+        input_close(input);
+        *input = (struct input){input->path, log.data, log.data + log.size, log.data, 0, 0};
+    }
+    if (strncmp(input->text, NF_LOG_MARKER, strlen(NF_LOG_MARKER)) != 0 ||
+        strstr(input->text, "\n@"))
+        return true;
+    input_close(input);
+    return nf_fail(error, "%s holds no run yet; boot the stick, and read its screen", input->path);
+}
+
 bool input_open(struct input *input, const char *path, struct nf_error *error)
 {
     struct stat status;
@@ -59,6 +76,8 @@ bool input_open(struct input *input, const char *path, struct nf_error *error)
             return false;
         *input = (struct input){path, bytes.data, bytes.data + bytes.size, bytes.data, 0, 0};
     }
+    if (!open_stick(input, error))
+        return false;
     if (strncmp(input->text, "\xff\xfe", 2) == 0 || strncmp(input->text, "\xfe\xff", 2) == 0)
         return convert_utf16(input, error);
     if (strncmp(input->text, "\xef\xbb\xbf", 3) == 0)

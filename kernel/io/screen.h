@@ -14,5 +14,5 @@ void screen_show(void);
 /* Adds a hint to the status line; false if no line has scrolled out of sight. */
 bool screen_offer_paging(void);
 /* Shows earlier lines (negative) or later ones. A page is the screen's height. */
-void screen_scroll(int lines, int pages);
+void screen_scroll(int line_count, int pages);
 #endif

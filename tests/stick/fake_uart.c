@@ -13,73 +13,73 @@ void fake_uarts_remove(void)
 
 struct fake_uart *fake_uart_add(enum uart_access access, uint64_t address)
 {
-    struct fake_uart *uart = memset(&uarts[count++], 0, sizeof *uart);
-    uart->access = access;
-    uart->address = address;
-    uart->divisor = 12;
-    return uart;
+    struct fake_uart *model = memset(&uarts[count++], 0, sizeof *model);
+    model->access = access;
+    model->address = address;
+    model->divisor = 12;
+    return model;
 }
 
-static struct fake_uart *behind(const struct uart *port)
+static struct fake_uart *behind(const struct uart *uart)
 {
     for (size_t i = 0; i < count; i++)
-        if (uarts[i].address == port->address && uarts[i].access == port->access)
+        if (uarts[i].address == uart->address && uarts[i].access == uart->access)
             return &uarts[i];
     return NULL;
 }
 
-static bool has_fifo(const struct fake_uart *uart)
+static bool has_fifo(const struct fake_uart *model)
 {
-    return (uart->fcr & 1) && !uart->has_no_fifo;
+    return (model->fcr & 1) && !model->has_no_fifo;
 }
 
-static uint64_t byte_us(const struct fake_uart *uart)
+static uint64_t byte_us(const struct fake_uart *model)
 {
-    return 87 * uart->divisor; /* ten bits at 115,200 baud */
+    return 87 * model->divisor; /* ten bits at 115,200 baud */
 }
 
-bool uart_map(struct uart *port)
+bool uart_map(struct uart *uart)
 {
-    return port->address != 0;
+    return uart->address != 0;
 }
 
-uint8_t uart_read(const struct uart *port, unsigned reg)
+uint8_t uart_read(const struct uart *uart, unsigned reg)
 {
-    const struct fake_uart *uart = behind(port);
-    if (!uart)
+    const struct fake_uart *model = behind(uart);
+    if (!model)
         return 0xff;
     if (reg < 2)
-        return uart->lcr & 0x80 ? uart->divisor >> (8 * reg) : 0;
+        return model->lcr & 0x80 ? model->divisor >> (8 * reg) : 0;
     if (reg == 2)
-        return has_fifo(uart) ? 0xc1 : 0x01;
-    if (reg == 5 && !uart->stuck)
-        return (uart->idle_at_us <= box.now_us ? 0x40 : 0) |
-               (uart->idle_at_us <= box.now_us + byte_us(uart) ? 0x20 : 0);
-    return reg == 7 ? uart->scratch : 0;
+        return has_fifo(model) ? 0xc1 : 0x01;
+    if (reg == 5 && !model->stuck)
+        return (model->idle_at_us <= box.now_us ? 0x40 : 0) |
+               (model->idle_at_us <= box.now_us + byte_us(model) ? 0x20 : 0);
+    return reg == 7 ? model->scratch : 0;
 }
 
-static void transmit(struct fake_uart *uart, char byte)
+static void transmit(struct fake_uart *model, char byte)
 {
-    assert_int_equal(uart->lcr, 0x03);
-    uart->idle_at_us = NF_MAX(uart->idle_at_us, box.now_us) + byte_us(uart);
-    assert_true(uart->idle_at_us - box.now_us <= (has_fifo(uart) ? 17 : 2) * byte_us(uart));
-    assert_true(uart->size + 1 < sizeof uart->sent);
-    uart->sent[uart->size++] = byte;
+    assert_int_equal(model->lcr, 0x03);
+    model->idle_at_us = NF_MAX(model->idle_at_us, box.now_us) + byte_us(model);
+    assert_true(model->idle_at_us - box.now_us <= (has_fifo(model) ? 17 : 2) * byte_us(model));
+    assert_true(model->size + 1 < sizeof model->sent);
+    model->sent[model->size++] = byte;
 }
 
-void uart_write(const struct uart *port, unsigned reg, uint8_t value)
+void uart_write(const struct uart *uart, unsigned reg, uint8_t value)
 {
-    struct fake_uart *uart = behind(port);
-    if (!uart)
+    struct fake_uart *model = behind(uart);
+    if (!model)
         return;
-    if (reg < 2 && (uart->lcr & 0x80))
-        uart->divisor = field_set(uart->divisor, reg ? 0xff00 : 0xff, value);
+    if (reg < 2 && (model->lcr & 0x80))
+        model->divisor = field_set(model->divisor, reg ? 0xff00 : 0xff, value);
     else if (reg == 0)
-        transmit(uart, value);
+        transmit(model, value);
     else if (reg == 2)
-        uart->fcr = value;
+        model->fcr = value;
     else if (reg == 3)
-        uart->lcr = value;
+        model->lcr = value;
     else if (reg == 7)
-        uart->scratch = value;
+        model->scratch = value;
 }
