@@ -41,7 +41,7 @@ enum cpu_design {
 };
 
 /* The kind of struct nf_cpu. Every core of a part that is not hybrid is of the first kind. */
-enum cpu_kind { CPU_PERFORMANCE, CPU_EFFICIENCY, CPU_LOW_POWER };
+enum cpu_kind { CPU_PERFORMANCE, CPU_EFFICIENCY, CPU_LOW_POWER, CPU_KIND_COUNT };
 
 /* Equal for CPUs of one kind. A leaf that the CPU lacks is all zeros. */
 struct cpu_id {

@@ -1,0 +1,22 @@
+/* freq=: finds the request that gives a clock, and holds it. */
+#ifndef NF_ARCH_METAL_CLOCK_H
+#define NF_ARCH_METAL_CLOCK_H
+#include "arch/metal/clock_request.h"
+#include "arch/metal/speedometer.h"
+#include "core/settings.h"
+
+struct clock_goal {
+    enum request_kind kind;
+    uint32_t khz; /* for REQUEST_LEVEL: what a round must measure to be pinned */
+};
+
+/* Tries the series' clock on the calling core, and adds asked-khz, found-freq and got-freq. Leaves
+ * the requests as they were, but may have to enable HWP or CPPC. */
+struct clock_goal clock_prepare(const struct nf_settings *settings, struct speedometer *meter,
+                                struct nf_facts *facts);
+
+/* Returns at once if the goal is held already; else after the clock has settled, or 20 ms. */
+void clock_hold(struct clock_goal goal, struct speedometer *meter);
+
+const char *clock_interface_name(enum clock_interface interface);
+#endif

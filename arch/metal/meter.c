@@ -1,0 +1,267 @@
+/* core/meter.h in ring 0: one series, and its rounds. */
+#include "arch/chill.h"
+#include "arch/metal/clock.h"
+#include "arch/metal/controls.h"
+#include "arch/metal/self_check.h"
+#include "arch/metal/thermal.h"
+#include "arch/metal/tsc.h"
+#include "arch/metal/witness.h"
+#include "arch/window.h"
+#include <string.h>
+
+#define SHORTEST_SPAN_US 50 /* for measuring the clock to a tenth of a percent */
+
+/* What a setup's `own` holds. All that a sample touches comes first. */
+struct recipe {
+    struct window window;
+    struct witness witness;
+    unsigned tsc_shift;
+    uint32_t cycles_counter;
+    struct clock_goal clock;
+    struct pmu_program program;
+};
+_Static_assert(sizeof(struct recipe) <= sizeof((struct nf_meter_setup *)0)->own,
+               "own is too small");
+
+static _Alignas(64) struct {
+    struct recipe recipe;
+    const struct nf_settings *settings;
+    struct controls controls;
+    struct speedometer speedometer;
+    struct interruptions seen;
+    uint64_t cycles_at_mark;
+    bool marked;
+} this_round;
+
+/* Intel's reference cycles move by a whole multiplier with each tick of the bus or the crystal. */
+static double ref_cycles_step(const struct cpu_id *cpu)
+{
+    if (cpu->vendor != CPU_INTEL)
+        return tsc_info()->step;
+    if (cpu->tsc.eax && cpu->tsc.ebx)
+        return (double)cpu->tsc.ebx / cpu->tsc.eax;
+    bool slow_bus = cpu->design == DESIGN_NEHALEM || cpu->design == DESIGN_WESTMERE;
+    return (unsigned)((double)tsc_info()->hz / (slow_bus ? 133.33e6 : 100e6) + 0.5);
+}
+
+static void mark_failures(const struct checked_pmu *pmu, struct event_pass *pass)
+{
+    for (struct event *event = pass->events; event < pass->events + pass->count; event++) {
+        if (event->state != NF_COLUMN_UNAVAILABLE &&
+            (pmu->miscounting & BIT64(event->counter) ||
+             (event->role == ROLE_CYCLES && pmu->cycles_suspect))) {
+            event->state = NF_COLUMN_SUSPECT;
+            event->note = "its counter failed the self-check";
+        }
+    }
+}
+
+static void set_columns(const struct event_pass *pass, struct nf_meter_setup *setup,
+                        struct window *window)
+{
+    events_set_columns(pass, tsc_info()->step, setup);
+    if (tsc_info()->counts_instructions)
+        nf_format(setup->columns[0].unit, sizeof setup->columns[0].unit, "instructions");
+    for (size_t i = 0; i < pass->count; i++) {
+        const struct event *event = &pass->events[i];
+        if (event->state == NF_COLUMN_UNAVAILABLE)
+            continue;
+        window->counters[window->count++] = pmu_rdpmc_index(event->counter);
+        if (event->role == ROLE_REF_CYCLES)
+            setup->columns[1 + i].step = ref_cycles_step(core_identity());
+    }
+    window->stored = window->count;
+}
+
+static bool plan_counters(struct nf_meter_setup *setup, const char *events, struct recipe *recipe,
+                          struct nf_error *error)
+{
+    const struct cpu_id *cpu = core_identity();
+    const struct checked_pmu *pmu = self_check();
+    struct event_pass pass;
+    if (!events_plan(cpu, &pmu->counters, events, setup->pass, &pass, error))
+        return false;
+    mark_failures(pmu, &pass);
+    set_columns(&pass, setup, &recipe->window);
+    /* With events=none, cycles still run for measuring the clock; the window does not read them. */
+    if (pass.count == 0 && !events_plan(cpu, &pmu->counters, "tsc", 0, &pass, error))
+        return false;
+    pmu_add_pass(cpu, &pass, &recipe->program);
+    recipe->witness = witness_choose(&pass);
+    recipe->window.mask = BIT64(pmu->counters.width) - 1;
+    recipe->cycles_counter = pass.events[0].state == NF_COLUMN_UNAVAILABLE
+                                 ? NO_COUNTER
+                                 : pmu_rdpmc_index(pass.events[0].counter);
+    return true;
+}
+
+static bool choose_fence(enum nf_fence fence, struct window *window, struct nf_facts *facts,
+                         struct nf_error *error)
+{
+    if (!window_check_fence(core_identity(), fence, true, error))
+        return false;
+    bool replaced = fence == NF_FENCE_LFENCE && !controls_serialize_lfence();
+    window->fence = replaced ? NF_FENCE_CPUID : fence;
+    nf_fact_set(facts, "got-fence", "%s%s", window_fence_name(window->fence),
+                replaced ? ", as lfence cannot be made to wait on this core" : "");
+    return true;
+}
+
+static bool try_controls(const struct nf_settings *settings, struct nf_facts *facts,
+                         struct nf_error *error)
+{
+    struct controls controls;
+    controls_describe("found", facts);
+    if (!controls_apply(settings, &controls, error))
+        return false;
+    controls_describe("got", facts);
+    controls_restore(&controls);
+    return true;
+}
+
+static bool start_counters(const struct recipe *recipe)
+{
+    const struct cpu_id *cpu = core_identity();
+    return !recipe->program.counters ||
+           (pmu_of(cpu)->start(cpu, &recipe->program) && pmu_of(cpu)->runs(cpu, &recipe->program));
+}
+
+static void stop_counters(const struct recipe *recipe)
+{
+    const struct cpu_id *cpu = core_identity();
+    if (recipe->program.counters)
+        pmu_of(cpu)->stop(cpu, &recipe->program);
+}
+
+static void try_clock(const struct nf_settings *settings, struct recipe *recipe,
+                      struct nf_facts *facts)
+{
+    bool needs_counter = !self_check()->aperf_counts_cycles;
+    struct speedometer meter = {
+        .counter = needs_counter && start_counters(recipe) ? recipe->cycles_counter : NO_COUNTER};
+    recipe->clock = clock_prepare(settings, &meter, facts);
+    if (needs_counter)
+        stop_counters(recipe);
+}
+
+bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_facts *facts,
+                   struct nf_error *error)
+{
+    const struct nf_settings *settings = &setup->settings;
+    struct recipe recipe = {.window.batch = NF_MAX(settings->batch, 1),
+                            .tsc_shift = tsc_info()->shift};
+    char core_type[48];
+    cpu_core_type(core_identity(), core_type, sizeof core_type);
+    nf_fact_set(facts, "core-type", "%s", core_type);
+    if (!plan_counters(setup, events, &recipe, error) ||
+        !choose_fence(settings->fence, &recipe.window, facts, error) ||
+        !try_controls(settings, facts, error))
+        return false;
+    nf_fact_set(facts, "witness", "%s", witness_name(recipe.witness));
+    try_clock(settings, &recipe, facts);
+    memcpy(setup->own, &recipe, sizeof recipe);
+    return true;
+}
+
+bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error)
+{
+    struct recipe *recipe = &this_round.recipe;
+    memcpy(recipe, setup->own, sizeof *recipe);
+    this_round.settings = &setup->settings;
+    this_round.speedometer = (struct speedometer){.counter = recipe->cycles_counter};
+    this_round.marked = false;
+    controls_serialize_lfence();
+    if (!controls_apply(&setup->settings, &this_round.controls, error))
+        return false;
+    if (!start_counters(recipe)) {
+        stop_counters(recipe);
+        controls_restore(&this_round.controls);
+        return nf_fail(error, "the counters did not take these events; try others, or events=none");
+    }
+    clock_hold(recipe->clock, &this_round.speedometer);
+    this_round.seen = witness_read(recipe->witness);
+    return true;
+}
+
+/* 0 if they are not counted. */
+static uint64_t read_cycles(void)
+{
+    uint64_t cycles;
+    uint32_t counter = this_round.recipe.cycles_counter;
+    return counter != NO_COUNTER && hw_rdpmc(counter, &cycles) ? cycles : 0;
+}
+
+void meter_mark(void)
+{
+    thermal_mark();
+    this_round.marked = true;
+    this_round.cycles_at_mark = read_cycles();
+    this_round.seen = witness_read(this_round.recipe.witness);
+    speedometer_start(&this_round.speedometer);
+}
+
+static void measure_clock(struct nf_evidence *evidence)
+{
+    const struct clock_goal *goal = &this_round.recipe.clock;
+    if (this_round.speedometer.valid &&
+        hw_rdtsc() - this_round.speedometer.tsc < meter_tsc_hz() / 1000000 * SHORTEST_SPAN_US)
+        tsc_spin_us(SHORTEST_SPAN_US);
+    evidence->khz = speedometer_lap_khz(&this_round.speedometer);
+    evidence->pinned = goal->kind == REQUEST_LEVEL && clocks_match(evidence->khz, goal->khz);
+}
+
+static void check_round(struct nf_evidence *evidence)
+{
+    const struct cpu_id *cpu = core_identity();
+    const struct recipe *recipe = &this_round.recipe;
+    const char *lost = controls_lost(&this_round.controls);
+    char *text = evidence->spoiled;
+    if (recipe->program.counters && !pmu_of(cpu)->runs(cpu, &recipe->program))
+        nf_format(text, sizeof evidence->spoiled, "the counters were stopped or reprogrammed");
+    else if (this_round.marked && recipe->window.count > 0 &&
+             recipe->cycles_counter != NO_COUNTER && read_cycles() == this_round.cycles_at_mark)
+        nf_format(text, sizeof evidence->spoiled, "the counters stood still");
+    else if (lost)
+        nf_format(text, sizeof evidence->spoiled, "%s did not stay as it was set", lost);
+}
+
+void meter_end(struct nf_evidence *evidence)
+{
+    *evidence = (struct nf_evidence){0};
+    if (this_round.marked) {
+        measure_clock(evidence);
+        thermal_report(evidence);
+    }
+    check_round(evidence);
+    stop_counters(&this_round.recipe);
+    controls_restore(&this_round.controls);
+}
+
+void meter_chill(const struct nf_span *spans, size_t count)
+{
+    if (this_round.settings->cache == NF_COLD)
+        chill_caches(core_identity(), spans, count);
+    if (this_round.settings->predictors == NF_COLD) {
+        controls_flush_predictions();
+        chill_predictors();
+    }
+}
+
+uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)
+{
+    const struct recipe *recipe = &this_round.recipe;
+    struct window_reading reading;
+    uint64_t smis;
+    struct interruptions seen = witness_read(recipe->witness);
+    uint64_t result = window_run(&recipe->window, run, state, &reading);
+    unsigned flags = witness_flags(recipe->witness, &seen, &smis);
+    reading.tsc.after =
+        reading.tsc.before + ((reading.tsc.after - reading.tsc.before) >> recipe->tsc_shift);
+    window_store(&recipe->window, &reading, flags, row);
+    return result;
+}
+
+unsigned meter_disturbances(uint64_t *smis)
+{
+    return witness_flags(this_round.recipe.witness, &this_round.seen, smis);
+}

@@ -1,0 +1,166 @@
+/* Each figure is the difference between a long and a short chain, which cancels the cost of
+ * reading. */
+#include "arch/metal/self_check.h"
+#include "arch/event_table.h"
+#include "arch/metal/msr.h"
+
+#define CPUID_RTM_ALWAYS_ABORTS BIT64(11) /* 7, EDX */
+#define CPUID_TSX_FORCE_ABORT   BIT64(13) /* 7, EDX */
+
+#define LAPS         1000
+#define ADDS         (LAPS * HW_ADDS_PER_LAP)
+#define INSTRUCTIONS (LAPS * (HW_ADDS_PER_LAP + 2))
+#define ATTEMPTS     3 /* an SMI can spoil one */
+
+#define APERF_SLOT (COUNTER_FIXED + 3)
+#define SLOTS      (APERF_SLOT + 1)
+
+/* A counter that cannot be read counts nothing. */
+static void read_slots(uint32_t slots, uint64_t *values)
+{
+    for (unsigned n = 0; n < SLOTS; n++) {
+        values[n] = 0;
+        if (slots & BIT64(n) && !(n == APERF_SLOT ? msr_read(MSR_APERF, &values[n])
+                                                  : hw_rdpmc(pmu_rdpmc_index(n), &values[n])))
+            values[n] = 0;
+    }
+}
+
+static void count_laps(const struct checked_pmu *pmu, uint32_t slots, int64_t *counts)
+{
+    static const unsigned laps[] = {1, 10, 10 + LAPS}; /* the first warms up */
+    uint64_t values[ARRAY_LEN(laps)][SLOTS], mask = BIT64(pmu->counters.width) - 1;
+    for (size_t i = 0; i < ARRAY_LEN(laps); i++) {
+        hw_add_chain(laps[i]);
+        read_slots(slots, values[i]);
+    }
+    for (unsigned n = 0; n < SLOTS; n++)
+        counts[n] = (int64_t)((values[2][n] - values[1][n]) & mask) -
+                    (int64_t)((values[1][n] - values[0][n]) & mask);
+}
+
+static bool within(int64_t value, int64_t expected, int64_t per_mille)
+{
+    return value * 1000 >= expected * (1000 - per_mille) &&
+           value * 1000 <= expected * (1000 + per_mille);
+}
+
+static void lose_counters(struct checked_pmu *pmu, const char *why)
+{
+    pmu->counters.usable = 0;
+    pmu->counters.missing = why;
+    nf_format(pmu->failure, sizeof pmu->failure, "%s", why);
+}
+
+static void note_failure(struct checked_pmu *pmu, uint32_t counters, const char *what,
+                         int64_t count)
+{
+    unsigned counter = __builtin_ctz(counters);
+    if (!*pmu->failure)
+        nf_format(pmu->failure, sizeof pmu->failure, "%scounter %u%s read %lld for %s",
+                  counter >= COUNTER_FIXED ? "fixed " : "", counter % COUNTER_FIXED,
+                  counters & (counters - 1) ? ", like others," : "", (long long)count, what);
+}
+
+/* Counts instructions on every counter that can, and sees that the other fixed ones move. */
+static void check_every_counter(const struct cpu_id *cpu, struct checked_pmu *pmu)
+{
+    uint32_t all = pmu->counters.usable, wrong = all & (COUNTERS_GENERAL | BIT64(COUNTER_FIXED));
+    struct pmu_program program = {0};
+    struct event event;
+    portable_event(cpu, ROLE_INSTRUCTIONS, &event);
+    for (event.counter = 0; event.counter < APERF_SLOT; event.counter++)
+        if (all & BIT64(event.counter))
+            pmu_add(cpu, &event, &program);
+
+    bool started = pmu_of(cpu)->start(cpu, &program) && pmu_of(cpu)->runs(cpu, &program);
+    uint32_t dead = all;
+    int64_t counts[SLOTS];
+    for (int attempt = 0; started && attempt < ATTEMPTS && (wrong | dead); attempt++) {
+        count_laps(pmu, all, counts);
+        for (unsigned n = 0; n < APERF_SLOT; n++) {
+            dead &= ~((counts[n] != 0) * BIT64(n));
+            wrong &= ~(within(counts[n], INSTRUCTIONS, 2) * BIT64(n));
+        }
+    }
+    pmu_of(cpu)->stop(cpu, &program);
+
+    pmu->counters.usable &= ~dead;
+    pmu->miscounting = wrong & ~dead;
+    if (!started)
+        lose_counters(pmu, "the counters refuse to be programmed");
+    else if (dead == all)
+        lose_counters(pmu, "the counters are dead: they read zero for known work");
+    else if (wrong | dead)
+        note_failure(pmu, wrong | dead, "102000 instructions", counts[__builtin_ctz(wrong | dead)]);
+}
+
+bool start_unasked(const struct checked_pmu *pmu, struct event_pass *pass,
+                   struct pmu_program *program)
+{
+    const struct cpu_id *cpu = core_identity();
+    struct nf_error error;
+    *program = (struct pmu_program){0};
+    if (!pmu->counters.usable || !events_plan(cpu, &pmu->counters, "tsc", 0, pass, &error))
+        return false;
+    pmu_add_pass(cpu, pass, program);
+    return pass->events[0].state != NF_COLUMN_UNAVAILABLE && pmu_of(cpu)->start(cpu, program);
+}
+
+static void check_cycles(const struct cpu_id *cpu, struct checked_pmu *pmu)
+{
+    struct event_pass pass;
+    struct pmu_program program;
+    if (!start_unasked(pmu, &pass, &program))
+        return;
+    unsigned cycles = pass.events[0].counter;
+    uint32_t slots = BIT64(cycles) | pmu->aperf_counts_cycles * BIT64(APERF_SLOT);
+    bool one_each = false, agree = !pmu->aperf_counts_cycles;
+    int64_t counts[SLOTS];
+    for (int attempt = 0; attempt < ATTEMPTS && !(one_each && agree); attempt++) {
+        count_laps(pmu, slots, counts);
+        one_each |= within(counts[cycles], ADDS, 30);
+        agree |= within(counts[APERF_SLOT], counts[cycles], 20);
+    }
+    pmu_of(cpu)->stop(cpu, &program);
+
+    pmu->cycles_suspect = !one_each || !agree;
+    if (!one_each) {
+        note_failure(pmu, BIT64(cycles), "the cycles of 100000 dependent adds", counts[cycles]);
+    } else if (!agree) {
+        pmu->aperf_counts_cycles = false;
+        if (!*pmu->failure)
+            nf_format(pmu->failure, sizeof pmu->failure, "APERF read %lld for %lld cycles",
+                      (long long)counts[APERF_SLOT], (long long)counts[cycles]);
+    }
+}
+
+const struct checked_pmu *self_check(void)
+{
+    static struct checked_pmu of_kind[CPU_KIND_COUNT];
+    const struct cpu_id *cpu = core_identity();
+    struct checked_pmu *pmu = &of_kind[cpu->kind];
+    if (pmu->counters.missing)
+        return pmu;
+
+    pmu->counters = counters_promised(cpu);
+    pmu->counters.watch_smis = cpu->vendor == CPU_AMD;
+    if (*cpu->hypervisor) {
+        pmu->counters.usable = 0;
+        pmu->counters.missing = core_platform() == NF_EMULATOR
+                                    ? "an emulator has no performance counters"
+                                    : "a hypervisor owns the counters; boot on bare metal";
+        return pmu;
+    }
+    /* This microcode borrows counter 3 for TSX. */
+    if (cpu->structured.edx & CPUID_TSX_FORCE_ABORT &&
+        !(cpu->structured.edx & CPUID_RTM_ALWAYS_ABORTS))
+        pmu->counters.usable &= ~BIT64(3);
+    pmu->aperf_counts_cycles = cpu->power.ecx & CPUID_APERF;
+    if (pmu->counters.usable) {
+        pmu->found_running = pmu_of(cpu)->found_running(cpu);
+        check_every_counter(cpu, pmu);
+        check_cycles(cpu, pmu);
+    }
+    return pmu;
+}

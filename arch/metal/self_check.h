@@ -1,0 +1,21 @@
+/* Tries the calling core's counters on code with known answers. */
+#ifndef NF_ARCH_METAL_SELF_CHECK_H
+#define NF_ARCH_METAL_SELF_CHECK_H
+#include "arch/metal/pmu.h"
+
+struct checked_pmu {
+    struct counter_set counters; /* without those that do not count */
+    uint32_t miscounting;        /* counters that got a known number of instructions wrong */
+    bool cycles_suspect;
+    bool aperf_counts_cycles;
+    bool found_running;
+    char failure[160]; /* "" if all passed, or there was nothing to check */
+};
+
+/* Runs once for each kind of core, in under a millisecond. */
+const struct checked_pmu *self_check(void);
+
+/* Starts the counters of the events that come unasked, on a core that has any. */
+bool start_unasked(const struct checked_pmu *pmu, struct event_pass *pass,
+                   struct pmu_program *program);
+#endif

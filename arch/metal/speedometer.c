@@ -1,0 +1,28 @@
+#include "arch/metal/speedometer.h"
+#include "arch/metal/msr.h"
+#include "arch/metal/self_check.h"
+
+#define FASTEST_HZ 1e10
+
+void speedometer_start(struct speedometer *meter)
+{
+    if (self_check()->aperf_counts_cycles)
+        meter->valid = hw_rdmsr(MSR_APERF, &meter->cycles);
+    else
+        meter->valid = meter->counter != NO_COUNTER && hw_rdpmc(meter->counter, &meter->cycles);
+    meter->tsc = hw_rdtsc();
+}
+
+uint32_t speedometer_lap_khz(struct speedometer *meter)
+{
+    const struct checked_pmu *pmu = self_check();
+    struct speedometer before = *meter;
+    speedometer_start(meter);
+    if (!before.valid || !meter->valid || meter->tsc == before.tsc || meter_tsc_hz() == 0)
+        return 0;
+    uint64_t mask = pmu->aperf_counts_cycles ? UINT64_MAX : BIT64(pmu->counters.width) - 1;
+    double seconds = (double)(meter->tsc - before.tsc) / (double)meter_tsc_hz();
+    double hz = (double)((meter->cycles - before.cycles) & mask) / seconds;
+    bool may_have_lapped = seconds * FASTEST_HZ > (double)mask;
+    return may_have_lapped || hz > FASTEST_HZ ? 0 : (uint32_t)(hz / 1000 + 0.5);
+}

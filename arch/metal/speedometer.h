@@ -1,0 +1,25 @@
+/* Measures the calling core's clock: cycles over a span of the TSC, in which the core never halts.
+ */
+#ifndef NF_ARCH_METAL_SPEEDOMETER_H
+#define NF_ARCH_METAL_SPEEDOMETER_H
+#include "core/base.h"
+
+#define NO_COUNTER UINT32_MAX
+
+struct speedometer {
+    uint32_t
+        counter; /* the rdpmc index of running cycles, for a core without APERF; or NO_COUNTER */
+    bool valid;
+    uint64_t tsc, cycles;
+};
+
+void speedometer_start(struct speedometer *meter);
+/* The mean since the start or the last lap; 0 if unknown. */
+uint32_t speedometer_lap_khz(struct speedometer *meter);
+
+/* The cores follow a spread-spectrum bus clock, and the TSC often a crystal. */
+static inline bool clocks_match(uint64_t khz, uint64_t wanted_khz)
+{
+    return khz * 1000 >= wanted_khz * 985 && khz * 1000 <= wanted_khz * 1015;
+}
+#endif
