@@ -22,6 +22,13 @@ $(B)/kernel/%.o: %.S | $(AFTER_DEPS)
 	$(call step,AS)
 	$(Q)$(CC) $(KERNEL_FLAGS) -MMD -MP -c $< -o $@
 
+# Only what runs once per sample, page or pixel is compiled for speed.
+KERNEL_HOT := arch/window arch/chill arch/neighbour arch/metal/meter arch/metal/witness core/hash \
+	core/log/% core/record core/summary core/rounds/job core/rounds/%_task core/rounds/%_tasks \
+	kernel/io/display kernel/io/serial kernel/io/saving kernel/memory/%
+$(filter-out $(KERNEL_HOT:%=$(B)/kernel/%.o),$(call objects,kernel,$(KERNEL_SOURCES))): \
+	KERNEL_FLAGS += -Os
+
 # Another part adds generated objects, such as the font, with KERNEL_OBJECTS +=.
 KERNEL_OBJECTS += $(call objects,kernel,$(KERNEL_SOURCES))
 

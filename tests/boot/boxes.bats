@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# Boxes that differ from the usual one. Each boot ends in then=poweroff, which tests that too.
+load boot
+
+tsc_is_1_ghz() {
+    says 'tsc-hz (9999|10000)[0-9]{5} '
+}
+
+small_box_without_timers() {
+    stick s.img workloads=chase size=2M pagesize=4K,2M runs=8 rounds=2
+    boot "$1" s.img "${EXACT[@]}" -m 64 -M pit=off,hpet=off,i8042=off
+    run_has '[.series[].status] == ["ok", "ok"]'
+    tsc_is_1_ghz
+}
+
+@test "BIOS: 64 MiB, and no PIT, HPET or keyboard controller" {
+    small_box_without_timers bios
+}
+
+@test "UEFI: 64 MiB, and no PIT, HPET or keyboard controller" {
+    small_box_without_timers uefi
+}
+
+@test "BIOS: 8 GiB" {
+    stick s.img workloads=memcpy runs=8 rounds=2
+    boot bios s.img -m 8G
+    says 'memory 81[0-9]{2} MiB, write-back'
+    run_has '.complete and .series[0].status == "ok"' s.img
+}
+
+@test "UEFI: 8 GiB, the loader above 4 GiB, 5-level paging, a watchdog and load options" {
+    stick s.img "$UNRULY" workloads=beacon,crash-low cpu=0,1 runs=4 rounds=2
+    mcopy -i s.img@@1M ::EFI/BOOT/BOOTX64.EFI noisefloor.efi
+    # ImageBase, which OVMF follows if it can.
+    local signature
+    signature=$(od -An -tu4 -j60 -N4 noisefloor.efi)
+    printf '\0\0\0\100\1\0\0\0' | dd of=noisefloor.efi bs=1 seek=$((signature + 48)) conv=notrunc
+    mcopy -i s.img@@1M noisefloor.efi ::
+    mcopy -o -i s.img@@1M "$BUILD/tests/probe.efi" ::EFI/BOOT/BOOTX64.EFI
+    # A slow stick keeps the firmware running for longer than its watchdog allows.
+    STICK_OPTIONS=throttling.iops-write=5 boot uefi s.img -m 8G -debugcon file:debug.log
+    says 'memory 8[01][0-9]{2} MiB, write-back'
+    says 'label from-options '
+    run_has '[.series[].status] == ["ok", "ok", "crashed", "crashed"]' s.img
+    # H: above 4 GiB. W: a sample. T: the firmware's timer, which fires only between rounds.
+    [[ $(tr -s TW <debug.log) =~ ^HT(WT){6,}$ ]]
+}
+
+@test "with no ACPI, the PIT gives the TSC's rate; with no timer at all, it still measures" {
+    stick s.img workloads=empty runs=8 rounds=2 then=reboot
+    boot bios s.img "${EXACT[@]}" -M pc,acpi=off,hpet=off
+    tsc_is_1_ghz
+    says 'cpus 1; ACPI lists none'
+    boot bios s.img -M pc,acpi=off,hpet=off,pit=off
+    run_has '.complete and .series[0].samples == 8'
+}
+
+@test "the oldest x86-64, with no XSAVE" {
+    stick s.img workloads=add-chain cpu=1 runs=8 rounds=2
+    boot bios s.img -M pc -cpu Opteron_G1
+    run_has '.series[0].status == "ok"'
+}
+
+@test "a CPU that does not start is reported, and not waited for" {
+    # A MADT in which APIC ids 0, 7 and 1 are enabled. QEMU adds its header.
+    printf '\0\0\340\376\1\0\0\0' >madt
+    printf '\0\10\0%b\1\0\0\0' '\0' '\7' '\1' >>madt
+    stick s.img workloads=empty cpu=all runs=8 rounds=2 then=reboot
+    boot bios s.img -M pc-i440fx-1.6 -acpitable sig=APIC,data=madt
+    says '1 of 3 CPUs did not start \(APIC id 7\)'
+    run_has '[.series[].status] == ["ok", "ok"]'
+}
+
+@test "cores=one leaves the others alone, and says so" {
+    stick s.img workloads=empty cores=one runs=8 rounds=2
+    boot bios s.img
+    says '1 of 2 CPUs were not started'
+}
+
+@test "every kind of neighbour runs, and sibling needs one" {
+    stick s.img workloads=add-chain neighbour=none,spin,stream,share,sibling cpu=0,3 runs=4 rounds=2
+    boot bios s.img -cpu max,vendor=GenuineIntel,family=6 -smp 4,cores=2,threads=2
+    run_has '[.series[] | select(.status == "ok")] | length == 10'
+    stick s.img workloads=add-chain neighbour=sibling runs=4 rounds=2
+    boot bios s.img
+    says 'CPU 0 has no running SMT sibling'
+}
+
+@test "more samples than memory holds are refused, and a heap that does not fit is named" {
+    stick s.img workloads=empty runs=1000000000
+    boot bios s.img -m 64
+    says 'runs.*memory'
+    run_has '.series == []'
+    stick s.img workloads=chase size=1G,4K runs=4 rounds=2
+    boot bios s.img -m 64
+    says 'no memory for another [0-9]+ KiB; the box has [0-9]+ MiB'
+    run_has '[.series[].status] == ["crashed", "ok"]'
+}
