@@ -40,7 +40,7 @@ struct model_msr {
     uint32_t index;
     enum { MSR_PLAIN, MSR_READ_ONLY, MSR_WRITE_ONLY, MSR_MISSING } access;
     enum { PER_THREAD, PER_CORE, PER_PACKAGE } scope;
-    bool of_pmu;
+    bool of_pmu, of_clock;
     uint64_t value, at_boot;
     uint64_t faulting; /* bits that fault when changed */
     uint64_t foreign;  /* bits that can be changed, but that a driver must leave alone */
@@ -134,10 +134,10 @@ enum model_switch model_ssbd(const struct model_cpu *cpu);
 uint64_t model_peek(const struct model_cpu *cpu, uint32_t index);
 
 /* Checks, which add violations: that a timed window may open, fenced with lfence or not; that it
- * may read a counter; that every control is as it was at boot. */
+ * may read a counter; that every control is as it was at boot, the clock requests too if asked. */
 void model_check_window(struct model_cpu *cpu, bool uses_lfence);
 void model_check_counter(struct model_cpu *cpu, uint32_t index);
-void model_check_restored(struct model *model);
+void model_check_restored(struct model *model, bool with_clock);
 
 /* Disturbances. */
 void model_smi(struct model_cpu *cpu);

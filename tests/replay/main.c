@@ -188,9 +188,7 @@ int main(int argc, char **argv)
     rounds_start(plot, ledger);
     qemu_start(&model, args.words[2], args.words[3], timeout_s ? timeout_s : 600);
     run();
-    /* A machine check ends the run in the middle of a round. */
-    if (!plot.machine_check_window)
-        model_check_restored(&model);
+    model_check_restored(&model, false);
     fputs(model.violations, stderr);
     return model.violation_count ? EXIT_FAILED : EXIT_OK;
 }

@@ -298,7 +298,7 @@ static void apply_controls(void)
     /* A workload that crashes in its setup ends the round before the mark. */
     expect(meter_begin(&series.setup, &series.error), "%s", series.error.text);
     meter_end(&series.evidence);
-    model_check_restored(&model);
+    model_check_restored(&model, false);
 }
 
 TEST(controls_are_logged_and_restored_even_after_a_crash)

@@ -37,13 +37,14 @@ static void check_everywhere(void (*scenario)(unsigned cpu))
     assert_int_equal(rig_each_machine(from_both_boots), 0);
 }
 
+/* A guest measures by the TSC alone. */
 static void expect_offered(enum model_event event, enum nf_column_state state)
 {
     static const char *const words[] = {"counted", "a stand-in", "suspect", "unavailable"};
     const struct encoding *encoding = event_list_find(&this_cpu->events, event);
-    enum nf_column_state wanted = !encoding || model.faults.pmu != PMU_SOUND ? NF_COLUMN_UNAVAILABLE
-                                  : encoding->stand_in                       ? NF_COLUMN_STAND_IN
-                                                                             : NF_COLUMN_OK;
+    enum nf_column_state wanted = !encoding || model.guest ? NF_COLUMN_UNAVAILABLE
+                                  : encoding->stand_in     ? NF_COLUMN_STAND_IN
+                                                           : NF_COLUMN_OK;
     if (encoding && encoding->optional && state != NF_COLUMN_SUSPECT)
         return;
     /* A driver may also label an exact code, where its meaning is narrower than the name. */

@@ -85,7 +85,7 @@ TEST(the_faster_sibling_wins_and_a_change_takes_time)
     assert_int_equal(model_khz(cpu), 3000000);
     model_run(cpu, 0, 3000000);
     assert_int_equal(model_khz(cpu), 2000000);
-    model_check_restored(&model);
+    model_check_restored(&model, true);
     assert_int_equal(model.violation_count, 2);
 }
 

@@ -135,7 +135,7 @@ static void define_states(struct model_cpu *cpu)
 {
     msr_define(cpu, (struct model_msr){PSTATE_LIMIT, MSR_READ_ONLY, .value = 0x20});
     msr_define(cpu, (struct model_msr){PSTATE_STATUS, MSR_READ_ONLY, .read = read_status});
-    msr_define(cpu, (struct model_msr){PSTATE_REQUEST, .faulting = BITS64(63, 3),
+    msr_define(cpu, (struct model_msr){PSTATE_REQUEST, .of_clock = true, .faulting = BITS64(63, 3),
                                        .restored = UINT64_MAX, .write = write_state});
     if (cpu->model->boot != BOOT_RECORDED)
         msr_poke(cpu, PSTATE_REQUEST, UINT64_MAX, 0);
@@ -160,9 +160,9 @@ static void define_cppc(struct model_cpu *cpu)
                                        .write = write_cppc_enable});
     msr_define(cpu, (struct model_msr){CPPC_LIMITS, MSR_READ_ONLY, .value = bits(limits, 31, 24)});
     msr_define(cpu, (struct model_msr){CPPC_STATUS, .value = 0});
-    msr_define(cpu,
-               (struct model_msr){CPPC_REQUEST, .value = autonomous, .faulting = BITS64(63, 32),
-                                  .restored = UINT64_MAX, .write = write_cppc_request});
+    msr_define(cpu, (struct model_msr){CPPC_REQUEST, .of_clock = true, .value = autonomous,
+                                       .faulting = BITS64(63, 32), .restored = UINT64_MAX,
+                                       .write = write_cppc_request});
     if (cpu->model->boot != BOOT_RECORDED || !bits(limits, 23, 16))
         msr_poke(cpu, CPPC_ENABLE, BIT64(0),
                  cpu->model->boot == BOOT_MANAGED && bits(limits, 23, 16));

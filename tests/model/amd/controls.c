@@ -37,7 +37,8 @@ static bool lfence_always_waits(const struct model_cpu *cpu)
 static void define_configuration(struct model_cpu *cpu)
 {
     uint64_t ours = BIT64(25) | BIT64(30);
-    msr_define(cpu, (struct model_msr){HWCR, .value = amd_is_zen(cpu) ? 0x9000011 : 0x1000010,
+    msr_define(cpu, (struct model_msr){HWCR, .of_clock = true,
+                                       .value = amd_is_zen(cpu) ? 0x9000011 : 0x1000010,
                                        .faulting = amd_is_zen(cpu) ? BIT64(4) | BIT64(33) : 0,
                                        .foreign = ~ours, .restored = BIT64(25)});
     if (cpu->model->boot == BOOT_FRESH)

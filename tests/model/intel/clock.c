@@ -162,9 +162,10 @@ static void define_hwp_registers(struct model_cpu *cpu)
     msr_define(cpu, (struct model_msr){HWP_CAPABILITIES, .value = capabilities})->access =
         MSR_READ_ONLY;
     bool has_preference = has_bit(leaf_of(cpu, 6, 0).eax, 10);
-    struct model_msr *request = msr_define(
-        cpu, (struct model_msr){HWP_REQUEST, .value = autonomous, .write = write_hwp_request,
-                                .faulting = BITS64(63, 43), .restored = UINT64_MAX});
+    struct model_msr *request =
+        msr_define(cpu, (struct model_msr){HWP_REQUEST, .of_clock = true, .value = autonomous,
+                                           .write = write_hwp_request, .faulting = BITS64(63, 43),
+                                           .restored = UINT64_MAX});
     request->access = MSR_PLAIN;
     if (cpu->model->boot != BOOT_RECORDED)
         request->value = has_preference ? autonomous : autonomous & ~BITS64(31, 24);
@@ -285,9 +286,9 @@ void intel_boot_clock(struct model_cpu *cpu)
         bool has_turbo =
             cpu->clock.top_khz > cpu->clock.reference_khz || has_bit(leaf_of(cpu, 6, 0).eax, 1);
         msr_define(cpu, (struct model_msr){PERF_STATUS, MSR_READ_ONLY, .read = read_status});
-        msr_define(cpu, (struct model_msr){PERF_CTL, .value = fastest, .restored = UINT64_MAX,
-                                           .faulting = BITS64(63, has_turbo ? 33 : 32),
-                                           .write = write_ratio});
+        msr_define(cpu, (struct model_msr){
+                            PERF_CTL, .of_clock = true, .value = fastest, .restored = UINT64_MAX,
+                            .faulting = BITS64(63, has_turbo ? 33 : 32), .write = write_ratio});
         if (cpu->model->boot != BOOT_RECORDED && !request_holds_voltage(cpu))
             msr_poke(cpu, PERF_CTL, UINT64_MAX, fastest);
     }

@@ -32,10 +32,10 @@ static void define_misc_enable(struct model_cpu *cpu)
 {
     uint64_t ours = BIT64(16) | BIT64(18) | BIT64(22) | BIT64(38);
     uint64_t others = BIT64(0) | BIT64(3) | BIT64(23) | BIT64(34);
-    msr_define(cpu, (struct model_msr){MISC_ENABLE, .scope = PER_PACKAGE, .value = 0x850089,
-                                       .faulting = ~(ours | others | BIT64(7) | BIT64(12)),
-                                       .foreign = others, .restored = BIT64(38) | BIT64(16),
-                                       .write = write_misc_enable});
+    msr_define(cpu, (struct model_msr){
+                        MISC_ENABLE, .of_clock = true, .scope = PER_PACKAGE, .value = 0x850089,
+                        .faulting = ~(ours | others | BIT64(7) | BIT64(12)), .foreign = others,
+                        .restored = BIT64(38) | BIT64(16), .write = write_misc_enable});
     if (cpu->model->boot == BOOT_FRESH && cpu->generation != ANCIENT)
         msr_poke(cpu, MISC_ENABLE, BIT64(38), 0);
 }
@@ -159,7 +159,8 @@ static void define_power(struct model_cpu *cpu)
                            (struct model_msr){UNCORE_STATUS, MSR_READ_ONLY, .value = 0x1e});
     if (has_bit(leaf_of(cpu, 6, 0).ecx, 3))
         msr_define(cpu,
-                   (struct model_msr){ENERGY_PERF_BIAS, .value = 6, .faulting = BITS64(63, 4)});
+                   (struct model_msr){ENERGY_PERF_BIAS, .of_clock = true, .restored = UINT64_MAX,
+                                      .value = 6, .faulting = BITS64(63, 4)});
     if (has_bit(leaf_of(cpu, 6, 0).eax, 13))
         msr_define(cpu,
                    (struct model_msr){PKG_HDC_CTL, .scope = PER_PACKAGE, .faulting = ~BIT64(0)});

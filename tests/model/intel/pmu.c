@@ -169,7 +169,7 @@ void intel_boot_pmu(struct model_cpu *cpu)
             define_counter(cpu, number);
     if (version(cpu) >= 2)
         define_global_controls(cpu, counters);
-    if (!has_bit(model_peek(cpu, MISC_ENABLE), 12))
+    if (has_bit(leaf_of(cpu, 1, 0).edx, 21) && !has_bit(model_peek(cpu, MISC_ENABLE), 12))
         msr_define(cpu, (struct model_msr){PEBS_ENABLE, .of_pmu = true});
     cpu->needs_counter_reset = cpu->generation <= WESTMERE;
     if (cpu->model->faults.counters_left_running)

@@ -38,7 +38,7 @@ static void boot(const struct rig *rig)
         core_identity();
     this_cpu = model.cpus;
     meter_describe(&boot_facts);
-    model_check_restored(&model);
+    model_check_restored(&model, true);
 }
 
 bool rig_run(const struct rig *rig, void (*scenario)(void))

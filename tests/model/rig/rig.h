@@ -48,7 +48,8 @@ struct series {
 /* Moves to the settings' CPU and calls meter_prepare. A batch of 0 means 1. */
 NF_MUST_CHECK bool series_prepare(struct series *series, struct nf_settings settings,
                                   const char *events, unsigned pass);
-/* Measures one round, and expects every control to be restored after it. */
+/* Measures one round, and expects every control to be restored after it. The clock may stay as it
+ * is between rounds, until freq=keep asks for the one at boot. */
 void series_measure(struct series *series);
 /* The first pass of both; a series that is refused fails the scenario. */
 bool series_run(struct series *series, struct nf_settings settings, const char *events);

@@ -26,7 +26,7 @@ bool series_prepare(struct series *series, struct nf_settings settings, const ch
     series->facts.used = 0;
     this_cpu = &model.cpus[settings.cpu];
     bool prepared = meter_prepare(&series->setup, events, &series->facts, &series->error);
-    model_check_restored(&model);
+    model_check_restored(&model, false);
     return prepared;
 }
 
@@ -67,7 +67,7 @@ void series_measure(struct series *series)
         expect(result == call.sample, "the workload's result is lost");
     }
     meter_end(&series->evidence);
-    model_check_restored(&model);
+    model_check_restored(&model, series->setup.settings.freq == NF_FREQ_KEEP);
 }
 
 bool series_run(struct series *series, struct nf_settings settings, const char *events)
