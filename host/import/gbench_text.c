@@ -28,8 +28,13 @@ struct reader {
 
 static bool read_header(struct reader *reader, struct span line)
 {
-    static const char *const names[] = {"name",      "iterations",     "real_time",    "cpu_time",
-                                        "time_unit", "error_occurred", "error_message"};
+    static const char *const names[] = {"name",
+                                        "iterations",
+                                        "real_time,real time",
+                                        "cpu_time,cpu time",
+                                        "time_unit,time unit",
+                                        "error_occurred,error occurred",
+                                        "error_message,error message"};
     struct span cells[MAX_CELLS], rest = line;
     if (span_is(span_word(&rest), "Benchmark") && span_is(span_word(&rest), "Time") &&
         span_is(span_word(&rest), "CPU")) {
@@ -40,7 +45,7 @@ static bool read_header(struct reader *reader, struct span line)
         size_t count = split_cells(line, *separator, cells), places[FIELD_COUNT], needed = 0;
         for (size_t field = 0; field < FIELD_COUNT; field++) {
             for (places[field] = 0; places[field] < NF_MIN(count, MAX_CELLS) &&
-                                    !span_is(cells[places[field]], names[field]);)
+                                    !span_is_any(cells[places[field]], names[field]);)
                 places[field]++;
             needed += field <= TIME_UNIT && places[field] < NF_MIN(count, MAX_CELLS);
         }

@@ -199,7 +199,7 @@ bool import_json(struct sink *sink)
     struct span head = {walk.rest.at, walk.rest.at + NF_MIN(span_size(walk.rest), MAX_LINE)};
     const char *brace = span_find(head, "\n{");
     bool opened = take_mark(&walk, '{');
-    if (!opened && brace && span_find(head, "\"context\"")) {
+    if (!opened && brace && (span_find(head, "\"context\"") || span_find(head, "\"results\""))) {
         walk.rest.at = brace + 2;
         opened = true;
     }

@@ -100,8 +100,9 @@ enum number_kind parse_number(struct span text, char *mark, double *value)
     if (parse_simple(text, *mark, value))
         return NUMBER;
     if (!is_digit(text.end[-1]) &&
-        span_is_any(text, "-,nan,-nan,inf,-inf,+inf,infinity,-infinity,na,n/a,#n/a,null,none,"
-                          "<not counted>,<not supported>"))
+        span_is_any(text,
+                    "-,nan,-nan,inf,-inf,+inf,infinity,-infinity,na,n/a,null,none," SHEET_ERRORS ","
+                    "<not counted>,<not supported>"))
         return NO_VALUE;
     if (!normalise(text, normal))
         return NOT_A_NUMBER;

@@ -100,7 +100,7 @@ static void store_count(struct reader *reader, struct pile *pile, struct perf_co
     column_name(&reader->block, count->event, name, sizeof name);
     double ns = nanoseconds_in(span_of(count->unit));
     bool is_clock = span_is_any(span_of(name), "task-clock,cpu-clock,time");
-    const char *unit = ns > 0 || is_clock                                            ? "ns"
+    const char *unit = ns > 0 || (is_clock && !count->unit[0])                       ? "ns"
                        : count->unit[0]                                              ? count->unit
                        : strstr(name, "ref-cycles") || strcmp(name, "msr/tsc/") == 0 ? "ticks"
                        : strstr(name, "cycles")                                      ? "cycles"
@@ -232,6 +232,9 @@ bool import_perf(struct sink *sink)
             end_block(&reader);
         else if ((format == JSON ? perf_json_line : perf_separated_line)(line, &count))
             add_count(&reader, &count, true);
+        else if (span_size(line) > 0 && nf_digit(*line.at) < 10)
+            sink_notice(sink, "line %zu is not a counter's line, and was skipped",
+                        sink->lines.number);
     }
     end_block(&reader);
     nf_fact_set(&sink->facts, "tool", "perf stat");

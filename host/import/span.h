@@ -41,6 +41,7 @@ bool next_line(struct lines *lines, struct span *line);
 #define MAX_CELLS 256
 size_t split_cells(struct span line, char separator, struct span *cells);
 
+#define SHEET_ERRORS "#n/a,#div/0!,#value!,#ref!,#num!"
 enum number_kind {
     NOT_A_NUMBER,
     NO_VALUE, /* empty, NaN, an infinity, n/a, <not counted> */

@@ -174,7 +174,7 @@ static bool is_footer(const struct table *table, const struct span *cells, size_
         double value;
         bool is_value = shape->roles[i] == VALUE;
         if (starts_like_number(cells[i]) || span_size(cells[i]) == 0) {
-            has_number |= is_value && span_size(cells[i]) > 0;
+            has_number |= (is_value || shape->roles[i] > SERIES) && span_size(cells[i]) > 0;
             continue;
         }
         if (i == shape->place_of[SERIES] && table->pile && same_text(cells[i], table->series))

@@ -22,8 +22,8 @@ bool has_content(struct span line)
         *line.at != '|')
         return true;
     line = span_trim(line);
-    if (span_starts(line, "#") && !span_starts(line, "#,") && !span_starts(line, "#;") &&
-        !span_starts(line, "#\t"))
+    if (span_starts(line, "#") && !span_is_any(line, SHEET_ERRORS) && !span_starts(line, "#,") &&
+        !span_starts(line, "#;") && !span_starts(line, "#\t"))
         return false;
     while (line.at < line.end && strchr(",;\t |\"-=:+", *line.at))
         line.at++;
@@ -88,7 +88,11 @@ static bool try_separator(const struct window *window, char separator, struct re
     size_t fullest = 0, data_lines = 0;
     reading->header = reading->first = WINDOW;
     for (size_t i = 0; i < window->count && data_lines < 5; i++) {
-        if (census[i].numeric == 0 && census[i].filled > fullest) {
+        bool spoilt_row = reading->header < WINDOW &&
+                          census[i].filled <= census[reading->header].filled &&
+                          (take_census(window->lines[i], ' ').numeric > 0 ||
+                           (unsigned char)*window->lines[i].at > 127);
+        if (census[i].numeric == 0 && census[i].filled > fullest && !spoilt_row) {
             reading->header = i;
             reading->header_cells = census[i].cells;
             reading->first = WINDOW;
