@@ -60,7 +60,7 @@ struct model_counter {
 struct model_clock {
     uint32_t min_khz, base_khz, top_khz; /* base: the highest that can be sustained */
     uint32_t reference_khz;              /* MPERF's nominal rate */
-    uint32_t ratio_khz, level_hz;        /* one step of a legacy request, and of HWP or CPPC */
+    uint32_t ratio_khz, level_hz;        /* one step of a legacy request, and of HWP */
     bool settable;                       /* without writing a voltage, and not just in a guest */
     uint32_t khz, next_khz;              /* nominal; next_khz takes over at due_ps */
     uint64_t due_ps;

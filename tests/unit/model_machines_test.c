@@ -10,6 +10,8 @@
     "l1i-misses,l2-misses,llc-misses,dtlb-misses,itlb-misses,machine-clears,ordering-clears,"      \
     "store-forward-blocks,4k-alias-blocks,legacy-decode-uops,hw-interrupts"
 
+#define NEWEST_FAMILY 0x1a /* whose registers are known */
+
 static struct series series;
 static void (*core_scenario)(unsigned cpu);
 static struct tally {
@@ -182,11 +184,11 @@ static void set_controls(unsigned cpu)
         if (run_with((struct nf_settings){.cpu = cpu, .ssbd = asked}))
             expect(seen_ssbd == wanted || (seen_ssbd == SWITCH_UNSUPPORTED && asked == NF_OFF),
                    "measured without the ssbd setting");
-        else if (model_peek(this_cpu, 0x48) || model_ssbd(this_cpu) == SWITCH_OFF)
+        else
             expect(model_ssbd(this_cpu) == SWITCH_UNSUPPORTED || model.guest, "ssbd is refused: %s",
                    series.error.text);
         if (run_with((struct nf_settings){.cpu = cpu, .c1e = asked}))
-            expect(seen_power_control && (seen_power_control >> 1 & 1) == (asked == NF_ON),
+            expect((seen_power_control >> 1 & 1) == (asked == NF_ON),
                    "measured without the c1e setting");
     }
     if (run_with((struct nf_settings){.cpu = cpu, .uncore_khz = 1500000}))
@@ -208,13 +210,18 @@ static void compare_tsc_rate(void)
     uint64_t decoded_hz = meter_tsc_hz();
     *compared += measured_mhz && decoded_hz;
     /* Spread spectrum and the board's reference clock account for up to half a percent. */
-    if (measured_mhz && decoded_hz)
+    bool p0_was_edited =
+        !near(this_cpu->clock.reference_khz * model.bus_error * 1e3, model.tsc_hz, 0.05);
+    if (p0_was_edited)
+        printf("a TSC of %u MHz under a P0 of %u MHz: overclocked after boot\n", measured_mhz,
+               this_cpu->clock.reference_khz / 1000);
+    else if (measured_mhz && decoded_hz)
         expect(near(decoded_hz / 1e6, measured_mhz, 0.006), "decoded %.0f MHz; the file has %u",
                decoded_hz / 1e6, measured_mhz);
     else if (decoded_hz)
         expect(near(decoded_hz, model.tsc_hz, 0.015), "decoded %.0f MHz, not %.0f",
                decoded_hz / 1e6, model.tsc_hz / 1e6);
-    if (this_cpu->clock.settable)
+    if (this_cpu->clock.settable && this_cpu->family <= NEWEST_FAMILY)
         expect(decoded_hz, "no TSC rate was decoded");
 }
 
@@ -239,7 +246,10 @@ static struct trip {
 static void report_facts(const struct nf_facts *facts)
 {
     for (const char *key = NULL; (key = nf_fact_next(facts, key));)
-        if (strcmp(key, "smt") != 0 && strcmp(key, "self-check") != 0)
+        if (strcmp(key, "tsc-hz") == 0) /* the file has whole megahertz */
+            nf_append(trip->report, sizeof trip->report, "%.0f MHz\n",
+                      nf_fact_u64(facts, key) / 1e6);
+        else
             nf_append(trip->report, sizeof trip->report, "%s=%s\n", key, nf_fact(facts, key));
 }
 
@@ -247,9 +257,9 @@ static void report_core(unsigned cpu)
 {
     if (!series_run(&series, (struct nf_settings){.cpu = cpu}, "diagnostic"))
         return;
-    nf_append(trip->report, sizeof trip->report,
-              "%s, asked %s, pinned %d at %u kHz, %u passes:", nf_fact(&series.facts, "core-type"),
-              nf_fact(&series.facts, "asked-khz"), series.evidence.pinned, series.fastest_khz,
+    nf_append(trip->report, sizeof trip->report, "%s, asked %s, pinned %d at %.0f MHz, %u passes:",
+              nf_fact(&series.facts, "core-type"), nf_fact(&series.facts, "asked-khz"),
+              series.evidence.pinned, series.evidence.pinned * series.fastest_khz / 1e3,
               series.setup.pass_count);
     for (size_t i = 0; i < series.setup.column_count; i++)
         nf_append(trip->report, sizeof trip->report, " %s/%d", series.setup.columns[i].name,

@@ -1,5 +1,6 @@
 /* The clock: P-states and CPPC. */
 #include "tests/model/amd/amd.h"
+#include <math.h>
 
 #define MPERF             0xe7
 #define MPERF_READ_ONLY   0xc00000e7
@@ -38,13 +39,14 @@ static unsigned slowest_state(const struct model_cpu *cpu)
     return bits(model_peek(cpu, PSTATE_LIMIT), 6, 4);
 }
 
-/* Machine files hold no PCI registers, but the limit counts only the states that can be asked for.
- */
+/* Machine files hold no PCI registers. But the TSC runs at P0, and failing that, the limit counts
+ * only the states that can be asked for. */
 unsigned amd_boost_states(const struct model_cpu *cpu)
 {
     unsigned valid = 0;
-    while (!amd_is_zen(cpu) && definition_khz(cpu, valid))
-        valid++;
+    for (uint32_t khz; !amd_is_zen(cpu) && (khz = definition_khz(cpu, valid)); valid++)
+        if (fabs(cpu->recording->tsc_mhz * 1e3 / khz - 1) < 0.01)
+            return valid;
     return valid > slowest_state(cpu) ? valid - slowest_state(cpu) - 1 : 0;
 }
 
@@ -167,7 +169,8 @@ static void define_cppc(struct model_cpu *cpu)
         msr_poke(cpu, CPPC_ENABLE, BIT64(0),
                  cpu->model->boot == BOOT_MANAGED && bits(limits, 23, 16));
     if (bits(limits, 23, 16))
-        clock->level_hz = clock->base_khz * UINT64_C(1000) / bits(limits, 23, 16);
+        clock->top_khz =
+            NF_MIN(clock->top_khz, clock->base_khz * bits(limits, 31, 24) / bits(limits, 23, 16));
 }
 
 static void find_speeds(struct model_cpu *cpu)
@@ -184,7 +187,9 @@ static void find_speeds(struct model_cpu *cpu)
     if (cpu != cpu->model->cpus)
         return;
     cpu->model->tsc_hz = (measured_khz ? measured_khz : clock->base_khz) * UINT64_C(1000);
-    cpu->model->bus_error = cpu->model->tsc_hz / 1e3 / clock->base_khz;
+    double error = cpu->model->tsc_hz / 1e3 / clock->base_khz;
+    /* A TSC far below P0 is no slow bus: P0 was raised after boot, with the TSC's rate frozen. */
+    cpu->model->bus_error = error < 0.95 ? 1 : error;
     cpu->model->tsc_step_ps = amd_is_zen(cpu) ? 10000 / cpu->model->bus_error : 0;
 }
 

@@ -24,7 +24,7 @@ static bool has_spec_ctrl_ssbd(const struct model_cpu *cpu)
 /* Before SPEC_CTRL had it, store bypass was a bit of LS_CFG. */
 static uint64_t old_ssbd_bit(const struct model_cpu *cpu)
 {
-    if (has_spec_ctrl_ssbd(cpu) || cpu->family < 0x15 || cpu->family > 0x18)
+    if (has_spec_ctrl_ssbd(cpu) || cpu->family < 0x15 || cpu->family > 0x17)
         return 0;
     return BIT64(cpu->family == 0x15 ? 54 : cpu->family == 0x16 ? 33 : 10);
 }

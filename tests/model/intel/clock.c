@@ -76,6 +76,8 @@ uint32_t intel_request_khz(const struct model_cpu *cpu)
 
     unsigned ratio = field_get(control, ratio_field(cpu));
     unsigned activation = bits(model_peek(cpu, TURBO_ACTIVATION), 7, 0);
+    if (cpu->generation <= WESTMERE) /* one above the highest normal ratio asks for turbo */
+        activation = clock->reference_khz / clock->ratio_khz;
     uint32_t khz = clamp(ratio * clock->ratio_khz, clock->min_khz, clock->top_khz);
     if (has_bit(misc, TURBO_OFF) || has_bit(control, 32))
         return NF_MIN(khz, clock->reference_khz);

@@ -58,6 +58,7 @@ bool rig_run(const struct rig *rig, void (*scenario)(void))
             failures = NF_MIN(failures, MAX_REPORTED - 1u);
         expect(model.violation_count == 0, "%u violations:\n%s", model.violation_count,
                model.violations);
+        fflush(stdout);
         _exit(failures > 0);
     }
     int status = -1;
