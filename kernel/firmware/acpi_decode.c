@@ -124,7 +124,7 @@ size_t acpi_processors(struct table madt, uint32_t *ids, size_t capacity)
         if (entry.size < 2)
             return count;
         at += entry.size;
-        uint32_t id;
+        uint32_t id = 0;
         bool fresh = enabled_processor(entry, &id);
         for (size_t i = 0; fresh && i < NF_MIN(count, capacity); i++)
             fresh = ids[i] != id;
