@@ -1,6 +1,7 @@
 # The kernel and its UEFI loader. They are built without workloads, as lib/kernel.elf and
 # lib/loader.efi; the command appends a payload to each (abi/embedding.h, host/image/embed.c).
 BUILD_PACKAGES += gnu-efi musl-dev libstb-dev libxxhash-dev
+PRODUCTS += $(B)/lib/kernel.elf $(B)/lib/loader.efi
 
 MUSL_HEADERS := /usr/include/x86_64-linux-musl
 MUSL_LIBRARY := /usr/lib/x86_64-linux-musl/libc.a
