@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SLIGHT 0.02 /* a share that is not worth reading beside a stronger finding */
+#define SLIGHT 0.03 /* a share that is not worth reading beside a stronger finding */
 #define ALIKE  1.25 /* findings within this ratio may describe the same excess */
 
 const char *const cause_names[CAUSE_COUNT] = {

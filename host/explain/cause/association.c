@@ -145,6 +145,11 @@ static double median_slope(struct pairs pairs)
     return slope;
 }
 
+static double predicted(const struct fit *fit, double signal)
+{
+    return fabs(signal) < fit->dead ? 0 : fit->slope * signal;
+}
+
 /* The gain of a slope that is plausible, large enough and of real use; else 0. */
 static double gain_of(struct pairs pairs, const struct fit *fit, struct fit_rules rules,
                       double margin)
@@ -154,8 +159,8 @@ static double gain_of(struct pairs pairs, const struct fit *fit, struct fit_rule
         return 0;
     double gain = 0, moved = 0;
     for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
-        gain += fabs(pair->y) - fabs(pair->y - fit->slope * pair->x);
-        moved += fabs(fit->slope * pair->x);
+        gain += fabs(pair->y) - fabs(pair->y - predicted(fit, pair->x));
+        moved += fabs(predicted(fit, pair->x));
     }
     return gain >= USEFUL * moved ? gain / pairs.count : 0;
 }
@@ -170,6 +175,10 @@ static struct fit fit_samples(const struct probe *probe, const float *signal,
     if (pow(split_p(probe, pairs, rules.may_fall, &fit), freedom) < rules.alpha) {
         fit.slope = median_slope(pairs);
         fit.gain = gain_of(pairs, &fit, rules, probe->inquiry->margin);
+        struct fit stepped = fit;
+        stepped.dead = fabs(natural_cut(pairs));
+        stepped.gain = gain_of(pairs, &stepped, rules, probe->inquiry->margin);
+        fit = stepped.gain > 1.1 * fit.gain ? stepped : fit;
     }
     free(pairs.items);
     return fit;
@@ -250,8 +259,8 @@ double fit_subtract(const struct probe *probe, const struct fit *fit, const floa
         return moved;
     }
     for (size_t i = 0; i < probe->inquiry->trace->count; i++) {
-        residual[i] -= (float)(fit->slope * signal[i]);
-        moved += isnan(residual[i]) ? 0 : fabs(fit->slope * signal[i]);
+        residual[i] -= (float)predicted(fit, signal[i]);
+        moved += isnan(residual[i]) ? 0 : fabs(predicted(fit, signal[i]));
     }
     return moved;
 }

@@ -14,6 +14,7 @@ struct probe {
 struct fit {
     double gain;      /* how much it lowers the residual's mean deviation; 0 if there is no fit */
     double slope;     /* of the residual over the signal */
+    double dead;      /* the signal counts as 0 within this: a rare event's counter has noise too */
     bool between;     /* it holds for the units' levels, and not for single samples */
     double low, high; /* the signal where it is low, and where it is high */
 };

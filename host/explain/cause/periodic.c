@@ -8,7 +8,6 @@
 
 #define ZOOM         8 /* blocks in the next longer block */
 #define LEAST_BLOCKS 48
-#define SEARCHES     8 /* thresholds, axes and block lengths, as so many separate chances */
 #define NEXT         "mode=gaps shows whether it also comes with no workload running."
 
 struct view {
@@ -27,6 +26,12 @@ struct rhythm {
     double samples;   /* the period in samples, if that fits better than the time; else 0 */
     size_t bursts;
 };
+
+/* The longer the series, the more thresholds and block lengths are separate chances. */
+static double alpha_of(const struct view *view)
+{
+    return ALPHA / fmax(log2(view->trace->count) - 4, 1);
+}
 
 static double start_of_block(const void *context, size_t place)
 {
@@ -60,7 +65,7 @@ static struct rhythm find_rhythm(const struct view *view, const struct events *e
         rhythm.echo.period *= usual_time(view, blocks) / blocks;
     struct axis times = {view->count, usual_time(view, 1), start_of_block, view};
     struct echo timed = times.spacing > 0 ? find_echo(events, &times) : (struct echo){.p = 1};
-    if (timed.p < ALPHA / SEARCHES && timed.share >= 0.9 * rhythm.echo.share &&
+    if (timed.p < alpha_of(view) && timed.share >= 0.9 * rhythm.echo.share &&
         (timed.p <= rhythm.echo.p || rhythm.samples != round(rhythm.samples)))
         rhythm = (struct rhythm){timed, 0, events->count};
     return rhythm;
@@ -95,9 +100,10 @@ void blame_flag_period(struct inquiry *inquiry, unsigned flags, double excess)
         if (flagged && !in_burst)
             events.places[events.count++] = i;
         in_burst = flagged;
+        events.covered += flagged;
     }
     struct rhythm rhythm = find_rhythm(&view, &events);
-    if (rhythm.echo.p < ALPHA / SEARCHES)
+    if (rhythm.echo.p < alpha_of(&view))
         report(inquiry, &rhythm, excess * rhythm.echo.share,
                flags == NF_FLAG_SMI ? "The SMIs" : "The interrupts");
 }
@@ -105,12 +111,13 @@ void blame_flag_period(struct inquiry *inquiry, unsigned flags, double excess)
 static void find_bursts(const struct view *view, struct threshold threshold, struct events *events)
 {
     bool in_burst = false;
-    events->count = 0;
+    events->count = events->covered = 0;
     for (size_t i = 0; i < view->count && events->count < MAX_EVENTS; i++) {
         if (!in_burst && view->levels[i] > threshold.high)
             events->places[events->count++] = i;
         in_burst =
             !(view->levels[i] <= threshold.low) && (in_burst || view->levels[i] > threshold.high);
+        events->covered += in_burst;
     }
 }
 
@@ -155,7 +162,7 @@ static bool blame_view(struct inquiry *inquiry, const struct view *view)
     /* A fine timer beats against any regular loop, by one step. */
     double least = fmax(inquiry->margin, inquiry->step < 0.1 ? 1.5 * inquiry->step : 0), cut = 0;
     struct threshold thresholds[16];
-    struct rhythm best = {.echo.p = ALPHA / SEARCHES};
+    struct rhythm best = {.echo.p = alpha_of(view)};
     struct events events = {0};
     size_t count = list_thresholds(view, least, thresholds, ARRAY_LEN(thresholds));
     for (size_t i = 0, last_count = 0, last_place = 0; i < count; i++) {
@@ -168,7 +175,7 @@ static bool blame_view(struct inquiry *inquiry, const struct view *view)
         last_count = events.count;
         last_place = place;
         struct rhythm rhythm = find_rhythm(view, &events);
-        if (rhythm.echo.p < ALPHA / SEARCHES && rhythm.echo.share > best.echo.share * 1.05) {
+        if (rhythm.echo.p < alpha_of(view) && rhythm.echo.share > best.echo.share * 1.05) {
             best = rhythm;
             cut = (thresholds[i].low + thresholds[i].high) / 2;
         }

@@ -41,16 +41,18 @@ static double level_at(const struct stack *stack, size_t from, size_t to)
     return nf_median(values, gather_positions(stack, from, to, values, ARRAY_LEN(values)));
 }
 
-/* Whether later stretches as long as the prefix reach this level more than once in twenty such
- * prefixes' worth of samples. Slow rounds and plateaus come back; a warm-up does not. */
+/* Slow rounds and plateaus come back, and a warm-up does not. Short windows also catch stray
+ * spikes, so a few of those may reach the level. */
 static bool comes_back(const struct stack *stack, size_t prefix, double level)
 {
+    size_t width = prefix < 8 ? prefix : prefix / 2;
+    width = NF_MIN(width, NF_MAX(stack->inquiry->trace->rounds.items[0].count, 3));
     size_t from = NF_MIN(4 * prefix, stack->latest + stack->latest / 2);
-    size_t windows = (stack->length - from) / prefix, tried = NF_MIN(windows, MOST_WINDOWS);
-    double allowed = 0.05 * tried / prefix;
+    size_t windows = (stack->length - from) / width, tried = NF_MIN(windows, MOST_WINDOWS);
+    double allowed = 0.05 * tried / width;
     for (size_t i = 0; i < tried && allowed >= 0; i++) {
-        size_t first = from + pick_index(i, tried, windows) * prefix;
-        allowed -= level_at(stack, first, first + prefix) >= level;
+        size_t first = from + pick_index(i, tried, windows) * width;
+        allowed -= level_at(stack, first, first + width) >= level;
     }
     return allowed < 0;
 }
@@ -78,6 +80,7 @@ static size_t find_prefix(const struct stack *stack)
         /* Some round is always the slowest, so a whole first one has to stand out further. */
         double reach = across_rounds && 2 * prefix > trace->rounds.items[0].count ? 0.3 : 0.5;
         if (excess >= stack->inquiry->margin && !(after - steady > excess / 2) &&
+            level_at(stack, 0, (prefix + 3) / 4) - steady > excess / 2 &&
             !comes_back(stack, prefix, steady + reach * excess) &&
             prefix_p(stack, prefix) < (prefix == 1 ? ALPHA : ALPHA / 4))
             return prefix;
@@ -97,7 +100,7 @@ static size_t find_end(const struct stack *stack, size_t prefix, double *steady)
         size_t later = NF_MIN(4 * end, stack->length / 2);
         *steady = level_at(stack, later, NF_MIN(NF_MAX(2 * later, later + 16), stack->length));
         if (end >= stack->length / 2 ||
-            !(level_at(stack, end, bin_end(end)) - *steady > stack->inquiry->margin / 2))
+            level_at(stack, end, bin_end(end)) - *steady <= stack->inquiry->margin / 2)
             return end;
     }
 }
@@ -128,15 +131,16 @@ static size_t median_length(struct spans groups)
     return length;
 }
 
-static void blame_starts(struct inquiry *inquiry, struct spans groups, const char *scope)
+static bool blame_starts(struct inquiry *inquiry, struct spans groups, size_t shortest,
+                         const char *scope)
 {
     struct stack stack = {inquiry, groups, NULL, median_length(groups), 0};
     if (stack.length < 3)
-        return;
+        return false;
     stack.latest = stack.length / 5 + 1;
     stack.levels = levels_of(inquiry->residual, groups);
     size_t prefix = find_prefix(&stack);
-    if (prefix > 0) {
+    if (prefix >= shortest) {
         double steady, first = level_at(&stack, 0, (prefix + 7) / 8);
         size_t end = find_end(&stack, prefix, &steady);
         uint64_t batch = NF_MAX(nf_fact_u64(&inquiry->trace->pieces->series->facts, "batch"), 1);
@@ -150,12 +154,20 @@ static void blame_starts(struct inquiry *inquiry, struct spans groups, const cha
             inquiry->out->changes[inquiry->out->change_count++] = end;
     }
     free(stack.levels);
+    return prefix >= shortest;
 }
 
 void blame_warmup(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    if (trace->rounds.count >= LEAST_ROUNDS * trace->runs.count)
-        blame_starts(inquiry, trace->rounds, "Each round");
-    blame_starts(inquiry, trace->runs, trace->runs.count > 1 ? "Each run" : "The series");
+    const char *scope = trace->runs.count > 1 ? "Each run" : "The series";
+    bool found = false;
+    /* A long decay also makes each round start slower than it ends, so it goes first. A short one
+     * may only be the first round's, so it goes last. */
+    if (trace->rounds.count >= LEAST_ROUNDS * trace->runs.count) {
+        found = blame_starts(inquiry, trace->runs, trace->rounds.items[0].count, scope);
+        blame_starts(inquiry, trace->rounds, 1, "Each round");
+    }
+    if (!found)
+        blame_starts(inquiry, trace->runs, 1, scope);
 }

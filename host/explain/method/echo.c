@@ -12,6 +12,7 @@
 struct search {
     const struct axis *axis;
     size_t event_count, distance_count;
+    size_t marked; /* places that hold an event, at the most that chance allows */
     double at[MAX_EVENTS];
     double distances[MAX_EVENTS * NEIGHBOURS]; /* ascending */
 };
@@ -87,7 +88,7 @@ static struct echo listen(const struct search *search, struct window window)
     if (echoed < LEAST_ECHOES || echoed < LEAST_SHARE * asked ||
         in.events * around.places < CONTRAST * around.events * in.places)
         return (struct echo){.p = 1};
-    double p = fmax(hypergeometric_at_least(in.events, in.places, search->event_count, axis->count),
+    double p = fmax(hypergeometric_at_least(in.events, in.places, search->marked, axis->count),
                     hypergeometric_at_least(in.events, in.places, in.events + around.events,
                                             in.places + around.places));
     /* The level is shared out evenly over the logarithm of the period. */
@@ -149,6 +150,9 @@ struct echo find_echo(const struct events *events, const struct axis *axis)
     if (events->count == MAX_EVENTS)
         seen.count = events->places[MAX_EVENTS - 1] + 1;
     struct search search = {.axis = &seen, .event_count = events->count};
+    /* Slow samples last longer, so a distance in time can single out the places after a fast one,
+     * where any slow sample begins a burst. */
+    search.marked = NF_MAX(events->count, axis->position ? events->covered : 0);
     for (size_t i = 0; i < events->count; i++) {
         search.at[i] = position(axis, events->places[i]);
         for (size_t back = 1; back <= NF_MIN(i, NEIGHBOURS); back++)

@@ -18,6 +18,7 @@ struct axis {
 
 struct events {
     size_t count;
+    size_t covered;            /* places in the bursts that the events begin; may be 0 */
     size_t places[MAX_EVENTS]; /* ascending */
 };
 

@@ -98,13 +98,14 @@ struct modes find_modes(double *values, size_t count, double step, double margin
     for (size_t i = 0; i < count; i++)
         spread[i] = values[i] + step * ((nf_random(&state) >> 11) * 0x1p-53 - 0.5);
     sort_values(spread, count);
-    /* Both sides of a valley must pass, so the many valleys tried amount to few chances. */
+    /* The valleys tried grow as the square of the bins. They overlap, and both sides must pass, so
+     * on flat and exponential samples about 120 of them make one chance. */
     struct density density = {
         .sorted = spread,
         .least = NF_MAX((size_t)(SMALLEST_SHARE * count), SMALLEST_COUNT),
         .step = step,
         .margin = margin,
-        .alpha = ALPHA * 8 / NF_MAX(NF_MIN(count, 1000), 30),
+        .alpha = ALPHA * 120 / pow(NF_MAX(NF_MIN(count, 3 * BINS / 2), 30), 2),
     };
     size_t edges[MAX_MODES + 1] = {0, count};
     struct modes modes = {.count = 1};

@@ -1,0 +1,18 @@
+#include "host/explain/view.h"
+
+static enum exit_code run(struct args *args)
+{
+    bool as_json = args_flag(args, "--json");
+    struct read_options options = read_options_take(args);
+    args_finish(args, 1, args->count);
+    struct results results = results_load(args->words, args->count, &options);
+    results_keep_newest_group(&results);
+    struct explanations explanations = explain_results(&results);
+    (as_json ? explanations_print_json : explanations_print)(&explanations, results.runs->platform);
+    explanations_free(&explanations);
+    results_free(&results);
+    return EXIT_OK;
+}
+
+COMMAND(.name = "explain", .usage = "FILE... [--json]", .summary = "Say why each series varies",
+        .options = "  --json           for programs\n" READ_OPTIONS_HELP, .run = run);
