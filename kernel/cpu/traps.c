@@ -51,6 +51,12 @@ static void on_machine_check(struct trap_frame *frame)
         die_of(&fault);
 }
 
+/* An 8259 that has withdrawn a request gives its last vector; a BIOS makes that 15. */
+static bool is_spurious_irq(uint64_t vector)
+{
+    return vector % 8 == 7 && (vector == 15 || vector >= FIRST_INTERRUPT);
+}
+
 void trap_dispatch(struct trap_frame *frame)
 {
     switch (frame->vector) {
@@ -74,7 +80,7 @@ void trap_dispatch(struct trap_frame *frame)
     default:
         if (frame->vector >= FIRST_INTERRUPT && apic_in_service(frame->vector))
             apic_end_interrupt(); /* a device that the firmware left running */
-        else
+        else if (!is_spurious_irq(frame->vector))
             on_exception(frame);
     }
 }

@@ -31,12 +31,13 @@ void firmware_save_processor(void)
 
 void firmware_take_interrupts(void)
 {
-    apic_save(&firmware.apic);
-    apic_quiet();
+    /* These first: a request that is pending when LINT0 is masked is never withdrawn. */
     for (size_t i = 0; i < ARRAY_LEN(pic_mask_ports); i++) {
         firmware.pic_masks[i] = port_read8(pic_mask_ports[i]);
         port_write8(pic_mask_ports[i], UINT8_MAX);
     }
+    apic_save(&firmware.apic);
+    apic_quiet();
 }
 
 uint64_t firmware_loader_root(void)
@@ -48,9 +49,9 @@ uint64_t firmware_loader_root(void)
 static void enter_firmware(void)
 {
     cpu_drain_wakes();
+    apic_restore(&firmware.apic);
     for (size_t i = 0; i < ARRAY_LEN(pic_mask_ports); i++)
         port_write8(pic_mask_ports[i], firmware.pic_masks[i]);
-    apic_restore(&firmware.apic);
     tables_save(&kernel_tables);
     write_cr3(firmware.cr3);
     tables_load(&firmware.tables);

@@ -81,7 +81,7 @@ small_box_without_timers() {
     stick s.img workloads=add-chain neighbour=none,spin,stream,share,sibling cpu=0,3 runs=4 rounds=2
     boot bios s.img -cpu max,vendor=GenuineIntel,family=6 -smp 4,cores=2,threads=2
     run_has '[.series[] | select(.status == "ok")] | length == 10'
-    stick s.img workloads=add-chain neighbour=sibling runs=4 rounds=2
+    stick_plan s.img neighbour=sibling cpu=0
     boot bios s.img
     says 'CPU 0 has no running SMT sibling'
 }
@@ -91,7 +91,7 @@ small_box_without_timers() {
     boot bios s.img -m 64
     says 'runs.*memory'
     run_has '.series == []'
-    stick s.img workloads=chase size=1G,4K runs=4 rounds=2
+    stick_plan s.img workloads=chase size=1G,4K runs=4 rounds=2
     boot bios s.img -m 64
     says 'no memory for another [0-9]+ KiB; the box has [0-9]+ MiB'
     run_has '[.series[].status] == ["crashed", "ok"]'

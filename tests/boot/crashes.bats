@@ -11,7 +11,7 @@ every_crash_is_named_and_survived() {
     says 'page fault executing 0x1234'
     says 'stack overflow: page fault writing 0x[0-9a-f]+ in recurse\+0x'
     says '(stack|general protection) fault in wreck_stack\+0x'
-    says 'exception 128 in interrupt\+0x'
+    says 'exception 129 in interrupt\+0x'
     says 'still running in spin\+0x'
     says 'still running in halt\+0x'
     run_has '[.series[] | select(.name | startswith("crash-")) | .status] | unique == ["crashed"]'

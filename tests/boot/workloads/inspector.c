@@ -62,7 +62,7 @@ static void *setup(void)
 
 static uint64_t run(void *found)
 {
-    return (uint64_t)found;
+    return nf_opaque((uint64_t)found) & 3;
 }
 
 NF_WORKLOAD(.name = "inspector", .setup = setup, .run = run);

@@ -26,7 +26,7 @@ UNRULY(write_memory, "crash-memory", poke(ALL_MEMORY + (32 << 20)));
 UNRULY(jump_away, "crash-jump", __asm__ volatile("call *%0" : : "r"(UINT64_C(0x1234))));
 UNRULY(recurse, "crash-recursion", __asm__ volatile("1: call 1b"));
 UNRULY(wreck_stack, "crash-rsp", __asm__ volatile("movabs $0x1234567812345678, %rsp; ret"));
-UNRULY(interrupt, "crash-interrupt", __asm__ volatile("int $0x80"));
+UNRULY(interrupt, "crash-interrupt", __asm__ volatile("int $0x81"));
 UNRULY(spin, "hang-loop", __asm__ volatile("1: jmp 1b"));
 UNRULY(halt, "hang-halt", __asm__ volatile("xor %esp, %esp; 1: hlt; jmp 1b"));
 
