@@ -1,5 +1,6 @@
 #include "host/import/import.h"
 
+#include "core/stick.h"
 #include "host/import/sink.h"
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@ static bool refuse_foreign(struct sink *sink)
             sink,
             "it is a noisefloor log with no intact record; save the log with -o, use results.log "
             "from the stick, or capture it again with records=on and unwrapped lines");
-    if (span_find(head, "noisefloor results"))
+    if (span_find(head, NF_LOG_MARKER))
         return !sink_fail(sink, "no run has been saved in it yet; boot the stick first");
     if (memchr(head.at, '\0', span_size(head)))
         return !sink_fail(sink, "it is not text, and holds no records of a run");

@@ -1,0 +1,179 @@
+/* The plan's grammar, values, check and hash. */
+#include "core/catalogue.h"
+#include "core/plan/values.h"
+#include "tests/unit/unit.h"
+
+#include <string.h>
+
+static struct nf_plan plan;
+static struct nf_error error;
+
+static uint64_t nothing(void *state)
+{
+    return state != NULL;
+}
+
+static const struct nf_workload chase = {
+    .name = "chase", .params = "size=32K", .run = nothing, .traits = NF_BUILT_IN | NF_BASELINE};
+static const struct nf_workload split = {
+    .name = "split", .params = "laps=4", .run = nothing, .traits = NF_BUILT_IN};
+static const struct nf_workload *const workloads[] = {&chase, &split};
+static const struct nf_bundle_table table = {.workloads = workloads,
+                                             .workloads_end = workloads + 2};
+static const struct nf_payload payload = {.variant_count = 1};
+static const struct nf_catalogue catalogue = {.payload = &payload, .tables = {&table}};
+
+static bool parse(const char *text, size_t size)
+{
+    memset(&plan, 0, sizeof plan);
+    return nf_plan_add(&plan, text, size, "cfg", &error);
+}
+
+static const char *words_of(const char *text, size_t size)
+{
+    static char words[NF_PLAN_SIZE];
+    if (!parse(text, size))
+        fail_msg("%s: %s", text, error.text);
+    nf_plan_words(&plan, words);
+    return words;
+}
+
+TEST(a_file_as_people_save_it_reads_as_a_clean_one)
+{
+#define FORM(text)                                                                                 \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
+    static const struct {
+        const char *text;
+        size_t size;
+    } forms[] = {
+        FORM("runs=500 ssbd=off,on"),
+        FORM("runs=500\r\nssbd=off,on\r\n"),
+        FORM("runs=500\rssbd=off,on"),
+        FORM("\xef\xbb\xbfruns = 500\n\n\tSSBD\t=\toff , on # why not\n"),
+        FORM("# a comment, with = and \" in it\nruns=9\nruns=500#again\nssbd=\"off,on\""),
+        FORM("runs\xc2\xa0=\xc2\xa0"
+             "500 ssbd = off, on"),
+        FORM("\xff\xfer\0u\0n\0s\0=\0"
+             "5\0"
+             "0\0"
+             "0\0\r\0\n\0s\0s\0b\0d\0=\0o\0f\0f\0,\0o\0n\0"),
+    };
+    for (size_t i = 0; i < ARRAY_LEN(forms); i++)
+        assert_string_equal(words_of(forms[i].text, forms[i].size), "runs=500 ssbd=off,on");
+}
+
+TEST(values_survive_being_written_and_read_again)
+{
+    static const char *const values[] = {"",   "my box",     "a#b", " # x", "say \"hi\"",
+                                         "'q", "a/b runs=1", "x=y", "a/b"};
+    for (size_t i = 0; i < ARRAY_LEN(values); i++) {
+        static char words[NF_PLAN_SIZE];
+        memset(&plan, 0, sizeof plan);
+        assert_true(nf_plan_set(&plan, "label", values[i], &error));
+        assert_true(nf_plan_set(&plan, "events", "cpu/event=0xb1,umask=1/,r01b1", &error));
+        assert_true(parse(words, nf_plan_words(&plan, words)));
+        assert_string_equal(nf_plan_given(&plan, "label"), values[i]);
+        assert_string_equal(nf_plan_given(&plan, "events"), "cpu/event=0xb1,umask=1/,r01b1");
+        assert_int_equal(plan.count, 2);
+    }
+}
+
+TEST(sweeps_give_each_value_once_in_its_one_spelling)
+{
+    static const struct {
+        const char *key, *list, *want;
+    } cases[] = {
+        {"size", "4k..64K", "4K 8K 16K 32K 64K"},
+        {"size", "3K..8K,1.5MiB,0x400", "3K 6K 8K 1536K 1K"},
+        {"size", "0..2,2", "0 1 2"},
+        {"freq", "2GHz,2000 MHz,1.2ghz,BASE", "2000MHz 1200MHz base"},
+        {"cpu", "1..3", "1 2 3"},
+        {"layout", "heap+stack,no-heap,stack+heap+code+pages", "stack+heap no-heap vary"},
+        {"batch", "1e3,2K", "1000 2000"},
+        {"budget", "1.5s", "1500ms"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        const struct nf_key_rule *known = nf_rule_named(cases[i].key);
+        struct nf_key_rule rule = known ? *known : nf_param_rule(cases[i].key);
+        struct nf_sweep sweep;
+        char got[128] = "", text[32];
+        assert_true(nf_sweep_parse(&rule, cases[i].list, &sweep, &error));
+        for (size_t v = 0; v < sweep.count; v++) {
+            nf_value_format(&rule, sweep.values[v], text, sizeof text);
+            nf_append(got, sizeof got, "%s%s", v ? " " : "", text);
+        }
+        assert_string_equal(got, cases[i].want);
+    }
+}
+
+TEST(mistakes_are_refused_by_name_with_the_remedy)
+{
+    static const struct {
+        const char *text, *message;
+    } cases[] = {
+        {"rnus=5", "unknown key 'rnus'; did you mean 'runs'?"},
+        {"szie=4K", "did you mean 'size'?"},
+        {"workloads=chas", "unknown workload 'chas'; did you mean 'chase'?"},
+        {"runs=0", "runs=0: the least is runs=1"},
+        {"runs=25,000", "one value, with no commas"},
+        {"runs=25.000", "a whole number"},
+        {"runs=99999999999999999999", "a whole number"},
+        {"runs=-1", "a whole number"},
+        {"runs=", "a whole number"},
+        {"size=100,000", "without commas"},
+        {"size=8K..4K", "the smaller first"},
+        {"laps=2", "such as workloads=split"},
+        {"freq=2000", "a rate with its unit"},
+        {"budget=10", "a time with its unit"},
+        {"fence=lfense", "did you mean fence=lfence?"},
+        {"events=brnaches", "branches"},
+        {"ensembles=5", "mode=paoloni"},
+        {"runs=5\r\n\r\nverbose\r\n", "cfg, line 3: 'verbose' is not of the form key=value"},
+        {"label=\"open", "not closed"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        if (parse(cases[i].text, strlen(cases[i].text)) && nf_plan_check(&plan, &catalogue, &error))
+            fail_msg("%s was accepted", cases[i].text);
+        if (!strstr(error.text, cases[i].message))
+            fail_msg("%s: %s", cases[i].text, error.text);
+    }
+}
+
+TEST(every_default_is_a_valid_value)
+{
+    memset(&plan, 0, sizeof plan);
+    for (size_t i = 0; nf_key_at(i); i++)
+        if (nf_key_at(i)->fallback[0] && strcmp(nf_key_at(i)->name, "ensembles") != 0)
+            assert_true(nf_plan_set(&plan, nf_key_at(i)->name, nf_key_at(i)->fallback, &error));
+    assert_true(nf_plan_check(&plan, &catalogue, &error));
+    assert_int_equal(nf_plan_hash(&plan), 0);
+}
+
+static uint64_t hash_of(const char *text)
+{
+    assert_true(parse(text, strlen(text)));
+    return nf_plan_hash(&plan);
+}
+
+TEST(the_hash_follows_what_is_measured)
+{
+    uint64_t hash = hash_of("freq=2GHz size=4K");
+    assert_int_equal(hash, hash_of("SIZE=4096 freq=2000MHz seed=7 label=x boots=3 then=poweroff"));
+    assert_int_not_equal(hash, hash_of("freq=2GHz size=8K"));
+    assert_int_not_equal(hash, hash_of("freq=2GHz size=4K ssbd=on"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_as_people_save_it_reads_as_a_clean_one),
+        cmocka_unit_test(values_survive_being_written_and_read_again),
+        cmocka_unit_test(sweeps_give_each_value_once_in_its_one_spelling),
+        cmocka_unit_test(mistakes_are_refused_by_name_with_the_remedy),
+        cmocka_unit_test(every_default_is_a_valid_value),
+        cmocka_unit_test(the_hash_follows_what_is_measured),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
