@@ -132,8 +132,8 @@ TEST(all_64_bits_survive_packing)
     static uint64_t unpacked[NF_MAX_BLOCK * NF_MAX_WIDTH];
     for (uint64_t seed = 0; seed < 300; seed++) {
         struct nf_rows rows = {words, 1 + seed % 100, 2 + seed % 25}, back = {.words = unpacked};
-        for (uint64_t i = 0, state = seed; i < rows.count * rows.width; i++)
-            words[i] = nf_random(&state) >> (seed % 2 ? i % 64 : 0);
+        for (uint64_t i = 0, random = seed; i < rows.count * rows.width; i++)
+            words[i] = nf_random(&random) >> (seed % 2 ? i % 64 : 0);
         assert_true(nf_unpack(text, nf_pack(&rows, text, sizeof text), &back));
         assert_true(back.count == rows.count && back.width == rows.width);
         assert_memory_equal(unpacked, words, rows.count * rows.width * sizeof *words);
