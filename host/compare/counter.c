@@ -142,6 +142,12 @@ bool choose_counter(struct comparison *comparison, const char *wanted, struct nf
     const struct nf_column *a = leading_column(&sides[A]), *b = leading_column(&sides[B]);
     if (!a || !b)
         return nf_fail(error, "%c has no values", a ? 'B' : 'A');
+    for (int i = A; i < SIDES; i++) {
+        const struct nf_column *column = i == A ? a : b;
+        if (column->state == NF_COLUMN_UNAVAILABLE)
+            return nf_fail(error, "%s in %c is unavailable: %s", column->name, 'A' + i,
+                           column->note);
+    }
     if (wanted && !take(comparison, wanted, wanted, true))
         return nf_fail(error, "not every run has %s in one unit; `show` lists the counters",
                        wanted);

@@ -39,6 +39,10 @@ static bool compare_machines(const struct nf_run *a, const struct nf_run *b, str
                   under_b);
         same_work = false;
     }
+    const struct nf_run *metal = a->platform == NF_LINUX ? b : a;
+    if (a->platform != b->platform && *nf_fact(&metal->facts, "unlike-linux"))
+        notes_add(unfair, "Linux sets up this CPU otherwise. On bare metal, %s.",
+                  nf_fact(&metal->facts, "unlike-linux"));
     return same_work;
 }
 
@@ -53,9 +57,9 @@ static const char *setting(const struct nf_series *series, const char *key)
 /* Any other fact of a series is a control or a parameter. The clock is judged as measured. */
 static bool is_setting(const char *key)
 {
-    static const char *const others[] = {
-        "workload", "variant",  "pass", "cpu",      "*freq",   "*-khz",     "found-*",   "witness",
-        "why",      "checksum", "note", "baseline", "control", "replicate", "iterations"};
+    static const char *const others[] = {"workload", "variant", "pass",     "cpu",     "*freq",
+                                         "*-khz",    "*-ticks", "found-*",  "witness", "why",
+                                         "checksum", "note",    "baseline", "control", "replicate"};
     for (size_t i = 0; i < ARRAY_LEN(others); i++)
         if (nf_glob_match(others[i], key))
             return false;

@@ -121,7 +121,7 @@ void gate_free(struct gate *gate)
 {
     for (struct gate_box *box = gate->boxes; box < gate->boxes + gate->box_count; box++) {
         for (size_t i = 0; i < box->item_count; i++)
-            notes_free(&box->items[i].reasons);
+            notes_release(&box->items[i].reasons);
         free(box->items);
         study_free(&box->study);
         results_free(&box->sides[A]);

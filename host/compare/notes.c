@@ -19,7 +19,7 @@ void notes_add(struct notes *notes, const char *format, ...)
     notes->items[notes->count++] = xasprintf("%s", text);
 }
 
-void notes_free(struct notes *notes)
+void notes_release(struct notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++)
         free(notes->items[i]);

@@ -27,9 +27,10 @@ void study_require_comparison(const struct study *study)
 {
     if (study->count)
         return;
+    const struct unmatched *first = study->unmatched;
     if (study->unmatched_count)
-        die("nothing could be compared (%s: %s); --base SERIES --new SERIES pairs series by hand",
-            study->unmatched[0].pool->name, study->unmatched[0].why);
+        die("nothing could be compared; %s: %s%s", first->pool->name, first->why,
+            first->gap <= GAP_ONLY_IN_B ? "; --base SERIES --new SERIES pairs them by hand" : "");
     die("this holds %zu series and no variants: give a second file, measure with --variant, or "
         "name two series with --base SERIES --new SERIES",
         study->pools[A].count);

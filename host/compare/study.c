@@ -32,7 +32,7 @@ static void compare_pair(struct study *study, const char *name, const struct poo
     struct nf_error error;
     if (!choose_counter(&comparison, options->counter, &error)) {
         add_unmatched(study, a, GAP_NO_COUNTER, xasprintf("%s", error.text));
-        notes_free(&comparison.notes);
+        notes_release(&comparison.notes);
         return;
     }
     nf_format(comparison.name, sizeof comparison.name, "%s", name);
@@ -163,14 +163,14 @@ void study_free(struct study *study)
             free(comparison->sides[A].replicates.values[measure]);
             free(comparison->sides[B].replicates.values[measure]);
         }
-        notes_free(&comparison->notes);
+        notes_release(&comparison->notes);
         free(comparison->os_cost);
     }
     for (size_t i = 0; i < study->unmatched_count; i++)
         free(study->unmatched[i].why);
     free(study->comparisons);
     free(study->unmatched);
-    notes_free(&study->unfair);
+    notes_release(&study->unfair);
     pools_free(&study->pools[A]);
     pools_free(&study->pools[B]);
 }

@@ -1,0 +1,53 @@
+#include "host/cli/files.h"
+#include "host/compare/options.h"
+#include "host/report/report.h"
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static enum exit_code run(struct args *args)
+{
+    const char *path = args_value(args, "-o");
+    struct compare_options options = compare_options_take(args);
+    struct read_options reading = read_options_take(args);
+    args_finish(args, 1, INT_MAX);
+    if (!path)
+        die("name the page to write with -o PAGE.html");
+    for (int i = 0; i < args->count; i++)
+        if (same_file(args->words[i], path))
+            die("%s is an input, which -o never destroys; name another file", path);
+
+    bool two_sides = args->count == SIDES;
+    struct results sides[SIDES] = {
+        results_load(args->words, two_sides ? 1 : args->count, &reading)};
+    if (two_sides)
+        sides[B] = results_load(args->words + 1, 1, &reading);
+    results_keep_newest_group(&sides[A]);
+    results_keep_newest_group(&sides[B]);
+    /* Two series that merely share a file are not set against each other. */
+    options.keep_names = !two_sides;
+
+    char *temporary = output_begin(path);
+    FILE *out = fopen(temporary, "w");
+    if (out)
+        report_write(out, &sides[A], two_sides ? &sides[B] : NULL, &options);
+    if (!out || ferror(out) || fclose(out) != 0)
+        die("cannot write %s: %s", path, strerror(errno));
+    output_commit(temporary, path);
+    free(temporary);
+    results_free(&sides[A]);
+    results_free(&sides[B]);
+    return EXIT_OK;
+}
+
+COMMAND(.name = "report", .usage = "FILE... -o PAGE.html",
+        .summary = "Write one self-contained page; two files are also compared",
+        .options = COMPARE_OPTIONS_HELP, .run = run);
