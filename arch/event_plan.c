@@ -137,7 +137,7 @@ static bool add(struct planner *planner, const struct wanted *wanted, struct nf_
     return true;
 }
 
-static void add_to_every_pass(struct planner *planner, enum event_role role)
+static void add_unasked(struct planner *planner, enum event_role role)
 {
     struct wanted *wanted = &planner->wanted[planner->count];
     *wanted = want_portable(planner, role);
@@ -147,9 +147,12 @@ static void add_to_every_pass(struct planner *planner, enum event_role role)
     if (!is_available(wanted) && !expected)
         return;
     planner->count++;
-    if (!try_pass(planner, wanted, EVERY_PASS))
+    /* A core with two counters in all would have none left for other events. */
+    bool crowded = role == ROLE_INSTRUCTIONS && __builtin_popcount(planner->counters->usable) == 2;
+    int pass = crowded ? 0 : EVERY_PASS;
+    if (!try_pass(planner, wanted, pass))
         event_refuse(&wanted->event, "no counter is left for it");
-    wanted->pass = EVERY_PASS;
+    wanted->pass = pass;
 }
 
 /* The likeliest causes of variance that fit beside the events of every pass. */
@@ -210,9 +213,9 @@ static bool add_list(struct planner *planner, const char *list, struct nf_error 
             return false;
 
     for (enum event_role role = 0; role < ROLE_SMIS && kinds != BIT64(ITEM_NONE); role++)
-        add_to_every_pass(planner, role);
+        add_unasked(planner, role);
     if (planner->counters->watch_smis)
-        add_to_every_pass(planner, ROLE_SMIS);
+        add_unasked(planner, ROLE_SMIS);
     if (kinds & BIT64(ITEM_DEFAULT) && !add_default(planner, error))
         return false;
     while (nf_list_next(&list, text, sizeof text))

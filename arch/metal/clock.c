@@ -208,7 +208,7 @@ struct clock_goal clock_prepare(const struct nf_settings *settings, struct speed
         goal = prepare_level(settings, meter, facts);
     }
     if (clock_finer_was_enabled())
-        nf_fact_set(facts, "clock-enabled", "%s was off at boot, and stays on until a reset",
+        nf_fact_set(facts, "found-freq", "%s off, which was enabled and stays on until a reset",
                     core_identity()->vendor == CPU_AMD ? "CPPC" : "HWP");
     return goal;
 }
