@@ -83,26 +83,31 @@ static bool matches(size_t index, const struct cpu_id *cpu, uint32_t leaf_1a)
            cpu->model >= core->first_model && cpu->model <= core->last_model;
 }
 
-const char *core_name_at(size_t index, enum cpu_design *design)
+bool core_example(size_t index, struct cpu_id *cpu)
 {
     if (index < ARRAY_LEN(intel_cores)) {
-        *design = intel_cores[index].design;
-        return intel_cores[index].name;
+        const struct intel_core *core = &intel_cores[index];
+        *cpu = (struct cpu_id){CPU_INTEL, core->design, .family = 6, .model = core->models[0]};
+        memcpy(cpu->core, core->name, sizeof core->name);
+        return true;
     }
-    index -= ARRAY_LEN(intel_cores);
-    if (index >= ARRAY_LEN(amd_cores))
-        return NULL;
-    *design = amd_cores[index].design;
-    return amd_cores[index].name;
+    if (index - ARRAY_LEN(intel_cores) >= ARRAY_LEN(amd_cores))
+        return false;
+    const struct amd_core *core = &amd_cores[index - ARRAY_LEN(intel_cores)];
+    *cpu =
+        (struct cpu_id){CPU_AMD, core->design, .family = core->family, .model = core->first_model};
+    memcpy(cpu->core, core->name, sizeof core->name);
+    return true;
 }
 
 void core_name(struct cpu_id *cpu, uint32_t leaf_1a)
 {
     static const char vendors[][6] = {"other", "intel", "amd"};
-    const char *name;
-    for (size_t i = 0; (name = core_name_at(i, &cpu->design)); i++) {
+    struct cpu_id example;
+    for (size_t i = 0; core_example(i, &example); i++) {
         if (matches(i, cpu, leaf_1a)) {
-            nf_format(cpu->core, sizeof cpu->core, "%s", name);
+            cpu->design = example.design;
+            memcpy(cpu->core, example.core, sizeof cpu->core);
             return;
         }
     }

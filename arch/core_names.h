@@ -11,6 +11,7 @@
 /* Sets core and design from vendor, family and model, and Intel's leaf 1A (0 if there is none). */
 void core_name(struct cpu_id *cpu, uint32_t leaf_1a);
 
-/* Walks the names; some come more than once. NULL past the last. */
-const char *core_name_at(size_t index, enum cpu_design *design);
+/* Walks the table, in which some names come more than once, and gives what a name tells about a
+ * CPU: vendor, family, a model, core and design. False past the end. */
+bool core_example(size_t index, struct cpu_id *cpu);
 #endif

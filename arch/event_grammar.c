@@ -2,12 +2,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* The ring, interrupt and enable bits are ours to set, but other tools print codes with them. */
-#define MODE_BITS (BITS64(17, 16) | BIT64(20) | BIT64(22))
-#define CODE_BITS                                                                                  \
-    (EVENT_SELECT | EVENT_UMASK | EVENT_EDGE | EVENT_ANY_THREAD | EVENT_INVERT | EVENT_CMASK |     \
-     EVENT_SELECT_HIGH)
-
 #define HEX_DIGITS   "0123456789abcdefABCDEF"
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:-"
 
@@ -100,10 +94,10 @@ static bool parse_hex(const char *text, struct event *event, struct nf_error *er
     const char *digits = number;
     nf_format(number, sizeof number, "0x%s", text + 1);
     if (strlen(text) > 17 || !nf_scan_u64(&digits, &event->code) ||
-        event->code & ~(CODE_BITS | MODE_BITS))
+        event->code & ~(EVENT_CODE_BITS | EVENT_MODE_BITS))
         return nf_fail(error, "event '%s' has bits besides event, umask, edge, any, inv and cmask",
                        text);
-    event->code &= CODE_BITS;
+    event->code &= EVENT_CODE_BITS;
     return true;
 }
 

@@ -5,6 +5,12 @@
 
 #define EVENT_ITEM_SIZE 512
 
+#define EVENT_CODE_BITS                                                                            \
+    (EVENT_SELECT | EVENT_UMASK | EVENT_EDGE | EVENT_ANY_THREAD | EVENT_INVERT | EVENT_CMASK |     \
+     EVENT_SELECT_HIGH)
+/* The ring, interrupt and enable bits are ours to set, but other tools print codes with them. */
+#define EVENT_MODE_BITS (EVENT_RINGS | BIT64(20) | BIT64(22))
+
 enum item_kind { ITEM_DEFAULT, ITEM_DIAGNOSTIC, ITEM_NONE, ITEM_TSC, ITEM_PORTABLE, ITEM_RAW };
 
 struct event_item {

@@ -119,7 +119,7 @@ void event_apply_limits(const struct cpu_id *cpu, struct event *event)
         event->allowed = 0x04;
 
     if (counters == EXTRA_MSR)
-        event_refuse(event, "it needs registers besides a core counter, which we do not program");
+        event_refuse(event, EVENT_NEEDS_MSR);
     else if (event->code & EVENT_SELECT_HIGH && cpu->vendor != CPU_AMD)
         event_refuse(event, "only AMD has events above 0xff");
     else if (event->code & EVENT_ANY_THREAD && !has_any_thread)

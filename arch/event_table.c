@@ -180,7 +180,10 @@ void portable_event(const struct cpu_id *cpu, unsigned number, struct event *eve
         .allowed = COUNTERS_GENERAL,
     };
     nf_format(event->name, sizeof event->name, "%s", row->name);
-    if (cell == 0 && cpu->design == DESIGN_UNKNOWN) {
+    /* Zhaoxin's leaf 0A promises Intel's events, but Linux's driver for it has other codes. */
+    if (cpu->vendor == CPU_OTHER && number != ROLE_INSTRUCTIONS) {
+        event_refuse(event, "this vendor has its own event codes; use a raw code");
+    } else if (cell == 0 && cpu->design == DESIGN_UNKNOWN) {
         event_refuse(event, "we know only the architectural events of this core; use a raw code");
     } else if (cell == 0 || withdrawn(cpu, row, cell)) {
         event_refuse(event, "this core has no such event");
@@ -188,8 +191,5 @@ void portable_event(const struct cpu_id *cpu, unsigned number, struct event *eve
         event->state = NF_COLUMN_STAND_IN;
         event->note = cell & NEAR ? "counts the nearest event that this core has"
                                   : "the vendor does not list this code for this core";
-    } else if (cpu->vendor == CPU_OTHER) {
-        event->state = NF_COLUMN_SUSPECT;
-        event->note = "this vendor's code for it may differ from Intel's, which was used";
     }
 }

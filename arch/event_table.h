@@ -17,6 +17,8 @@
 /* Portable events have numbers, of which the first are the roles. */
 #define NOT_PORTABLE 0xffu
 
+#define EVENT_NEEDS_MSR "it needs registers besides a core counter, which we do not program"
+
 /* NULL past the last. */
 const char *portable_name(unsigned number);
 /* Without regard to case; NOT_PORTABLE if there is none. */

@@ -11,6 +11,7 @@
  * the config of a raw perf event. */
 #define EVENT_SELECT      BITS64(7, 0)
 #define EVENT_UMASK       BITS64(15, 8)
+#define EVENT_RINGS       BITS64(17, 16)
 #define EVENT_EDGE        BIT64(18)
 #define EVENT_ANY_THREAD  BIT64(21) /* Intel */
 #define EVENT_INVERT      BIT64(23)

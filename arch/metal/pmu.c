@@ -11,7 +11,7 @@ void pmu_add(const struct cpu_id *cpu, const struct event *event, struct pmu_pro
     program->counters |= 1u << counter;
     if (counter >= COUNTER_FIXED)
         return;
-    program->selects[counter] = event->code | SELECT_RINGS | SELECT_ENABLE;
+    program->selects[counter] = event->code | EVENT_RINGS | SELECT_ENABLE;
     /* Erratum 1292: without this, Milan counts some instructions twice. */
     if (cpu->design == DESIGN_ZEN3 && cpu->model <= 0x0f && event->role == ROLE_INSTRUCTIONS &&
         counter == 2)

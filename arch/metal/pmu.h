@@ -6,7 +6,6 @@
 
 #define PMU_MAX_GENERAL 8
 
-#define SELECT_RINGS  BITS64(17, 16)
 #define SELECT_ENABLE BIT64(22)
 
 struct pmu_program {

@@ -1,0 +1,149 @@
+#include "host/events/resolve.h"
+#include "core/plan.h"
+#include "host/events/cores.h"
+#include "host/events/vendor.h"
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define CORES_PER_ITEM 16 /* keeps an item within EVENT_ITEM_SIZE */
+
+struct resolver {
+    const char *json_file;
+    struct vendor_events from_file;
+    struct cores here; /* none if any core will do */
+    char *out;
+    size_t size;
+};
+
+/* Keeps both ends of a long name, as the unit mask comes last. */
+static void column_name(const char *name, char *out, size_t size)
+{
+    size_t length = strlen(name), tail = size / 2;
+    if (length < size)
+        nf_format(out, size, "%s", name);
+    else
+        nf_format(out, size, "%.*s..%s", (int)(size - tail - 3), name, name + length - tail);
+    for (; *out; out++)
+        if (!isalnum((unsigned char)*out) && !strchr("_.:", *out))
+            *out = '-';
+}
+
+static void append_item(struct resolver *resolver, const char *item)
+{
+    nf_append(resolver->out, resolver->size, "%s%s", *resolver->out ? "," : "", item);
+}
+
+/* One item serves the later cores that have the same code too; they are struck off the list. */
+static void append_event(struct resolver *resolver, const char *name, struct vendor_event *event,
+                         const struct vendor_event *end)
+{
+    char item[EVENT_ITEM_SIZE], column[sizeof((struct event *)0)->name];
+    uint64_t code = event->code;
+    column_name(name, column, sizeof column);
+    nf_format(item, sizeof item, "cpu/event=0x%x,umask=0x%x", event_select(code),
+              (unsigned)field_get(code, EVENT_UMASK));
+    if (code & EVENT_CMASK)
+        nf_append(item, sizeof item, ",cmask=%u", (unsigned)field_get(code, EVENT_CMASK));
+    nf_append(item, sizeof item, "%s%s%s", code & EVENT_INVERT ? ",inv" : "",
+              code & EVENT_EDGE ? ",edge" : "", code & EVENT_ANY_THREAD ? ",any" : "");
+    if (event->counters != COUNTERS_GENERAL)
+        nf_append(item, sizeof item, ",counters=0x%x", event->counters);
+    nf_append(item, sizeof item, ",name=%s,core=%s", column, event->core);
+
+    size_t cores = 1;
+    for (struct vendor_event *other = event + 1; other < end && cores < CORES_PER_ITEM; other++) {
+        if (other->core && other->code == code && other->counters == event->counters) {
+            nf_append(item, sizeof item, "+%s", other->core);
+            other->core = NULL;
+            cores++;
+        }
+    }
+    nf_append(item, sizeof item, "/");
+    append_item(resolver, item);
+}
+
+static void find(const struct resolver *resolver, const char *name, struct vendor_events *found)
+{
+    if (!resolver->json_file)
+        libpfm_find(name, found);
+    for (size_t i = 0; i < resolver->from_file.count; i++)
+        if (strcasecmp(resolver->from_file.items[i].name, name) == 0)
+            vendor_add(found, resolver->from_file.items[i]);
+}
+
+static bool refuse_unknown(const struct resolver *resolver, const char *name,
+                           struct nf_error *error)
+{
+    struct vendor_events all = resolver->from_file;
+    struct nf_nearest nearest = {.word = name};
+    event_offer_names(&nearest);
+    if (!resolver->json_file && strpbrk(name, "._:"))
+        libpfm_list(resolver->here.count ? resolver->here.items[0].core : NULL, &all);
+    for (size_t i = 0; i < all.count; i++)
+        nf_nearest_offer(&nearest, all.items[i].name);
+    return nf_fail(error,
+                   "unknown event '%s'; the nearest is '%s'. `noisefloor events WORD` searches "
+                   "the names%s",
+                   name, nearest.best,
+                   resolver->json_file ? "" : ", and --events-file adds those of newer cores");
+}
+
+static bool resolve_name(struct resolver *resolver, const char *name, struct nf_error *error)
+{
+    struct vendor_events found = {0};
+    find(resolver, name, &found);
+    if (found.count == 0)
+        return refuse_unknown(resolver, name, error);
+
+    struct vendor_event *end = found.items + found.count;
+    const char *obstacle = NULL, *elsewhere = found.items[0].core;
+    size_t usable = 0;
+    for (struct vendor_event *event = found.items; event < end; event++) {
+        bool wanted = resolver->here.count == 0 || cores_include(&resolver->here, event->core);
+        obstacle = wanted && event->obstacle ? event->obstacle : obstacle;
+        event->core = wanted && !event->obstacle ? event->core : NULL;
+    }
+    for (struct vendor_event *event = found.items; event < end; event++) {
+        if (event->core)
+            append_event(resolver, name, event, end);
+        usable += event->core != NULL;
+    }
+    free(found.items);
+    if (usable == 0 && obstacle)
+        return nf_fail(error, "cannot count '%s': %s", name, obstacle);
+    return usable > 0 ||
+           nf_fail(error,
+                   "'%s' is an event of %s, and this machine's core is %s; `noisefloor events "
+                   "WORD` searches its own",
+                   name, elsewhere, resolver->here.items[0].core);
+}
+
+static bool resolve_items(struct resolver *resolver, const char *list, struct nf_error *error)
+{
+    char item[EVENT_ITEM_SIZE];
+    while (nf_list_next(&list, item, sizeof item)) {
+        struct event_item parsed;
+        if (event_parse(item, &parsed, error))
+            append_item(resolver, item);
+        else if (strchr(item, '/') || parsed.raw.code != 0 || !resolve_name(resolver, item, error))
+            return false;
+        if (strlen(resolver->out) + 1 == resolver->size)
+            return nf_fail(error, "the events are too many once resolved; split them between runs");
+    }
+    return true;
+}
+
+bool events_resolve(const char *list, const char *json_file, bool for_this_cpu, char *out,
+                    size_t size, struct nf_error *error)
+{
+    struct resolver resolver = {.json_file = json_file, .out = out, .size = size};
+    *out = '\0';
+    if (for_this_cpu)
+        cores_of_this_machine(&resolver.here);
+    bool resolved = (!json_file || json_events_load(json_file, &resolver.from_file, error)) &&
+                    resolve_items(&resolver, list, error);
+    free(resolver.from_file.items);
+    return resolved;
+}

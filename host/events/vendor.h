@@ -1,0 +1,31 @@
+/* Vendors' events, from libpfm4 or from a JSON file. What is allocated lives until the exit. */
+#ifndef NF_HOST_EVENTS_VENDOR_H
+#define NF_HOST_EVENTS_VENDOR_H
+#include "arch/event_grammar.h"
+
+struct vendor_event {
+    const char *name, *about;
+    const char *core;
+    uint64_t code;
+    uint32_t counters;    /* the general counters that the source allows */
+    const char *obstacle; /* why we cannot count it; NULL if we can */
+};
+
+/* Starts as all zeros. */
+struct vendor_events {
+    size_t count, capacity;
+    struct vendor_event *items;
+};
+
+/* Also replaces the codes that stand for fixed counters, and finds the obstacles in a code. */
+void vendor_add(struct vendor_events *events, struct vendor_event event);
+
+/* Adds the event for every core whose list has it. The name may carry libpfm4's modifiers. */
+void libpfm_find(const char *name, struct vendor_events *events);
+/* Adds every event of one core, or of all if core is NULL. */
+void libpfm_list(const char *core, struct vendor_events *events);
+
+/* Adds every core event of the value of --events-file. */
+NF_MUST_CHECK bool json_events_load(const char *argument, struct vendor_events *events,
+                                    struct nf_error *error);
+#endif
