@@ -24,3 +24,4 @@ $(B)/lib/noisefloor-linux: $(call objects,static,$(STATIC_SOURCES))
 
 linux_platform_test_SOURCES := tests/linux/fake_root.c
 linux_counters_test_SOURCES := tests/linux/fake_root.c tests/linux/fake_perf.c
+$(B)/lint/tests/linux/unruly.tidy: TIDY_FLAGS = $(WORKLOAD_FLAGS)

@@ -1,0 +1,13 @@
+#include "host/build/build.h"
+#include "host/linux/runs.h"
+
+static enum exit_code run_linux(struct args *args)
+{
+    const char *log_path = args_value(args, "-o");
+    const struct build *build = build_from_args(args, BUILD_FOR_THIS_LINUX);
+    return linux_runs(&build->plan, &build->catalogue, log_path);
+}
+
+COMMAND(.name = "linux", .usage = "[SOURCE...] [PLAN...] [-o LOG]",
+        .summary = "measure the same workloads on this Linux",
+        .options = LOG_OPTION_HELP BUILD_OPTIONS_HELP, .run = run_linux);
