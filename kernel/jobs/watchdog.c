@@ -4,6 +4,7 @@
 #include "kernel/jobs/job.h"
 #include "kernel/panic.h"
 #include "kernel/services.h"
+#include <string.h>
 
 #define RETRY_US  100000
 #define MAX_TRIES 100
@@ -31,11 +32,13 @@ static void stop_timer(void *unused)
     apic_stop_timer();
 }
 
-/* Another core if there is one, and else the SMT sibling. */
+/* Another core if there is one, and else the SMT sibling. When QEMU 7 counts instructions, a CPU
+ * that never pauses starves all that come after it, so there the keeper must come before. */
 static struct cpu *choose_keeper(struct cpu *target)
 {
     struct cpu *keeper = target;
-    for (unsigned index = hw_cpu_count(); index-- > 0;) {
+    bool in_turns = strcmp(target->identity->hypervisor, HYPERVISOR_TCG) == 0;
+    for (unsigned index = in_turns ? target->index : hw_cpu_count(); index-- > 0;) {
         struct cpu *other = cpu_at(index);
         if (other != target && !other->lost &&
             (keeper == target || cpus_share_core(keeper, target)))

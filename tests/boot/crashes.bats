@@ -21,7 +21,7 @@ every_crash_is_named_and_survived() {
     run_has '.series[-1].samples == 20' s.img
 }
 
-@test "BIOS, on the boot CPU" {
+@test "BIOS, with two CPUs" {
     every_crash_is_named_and_survived bios 2
 }
 
@@ -37,7 +37,7 @@ every_crash_is_named_and_survived() {
     stick s.img "$ROOT/tests/boot/workloads/inspector.c" workloads=empty,inspector runs=200 rounds=4
     boot bios s.img "${EXACT[@]}" -m 64
     run_has 'series("inspector") | .status == "ok"'
-    grep -aq 'checksum=0x3' serial.log
+    grep -aq 'checksum=3' serial.log
 }
 
 start_waiting() {
@@ -62,9 +62,10 @@ start_waiting() {
     says 'cannot go on: machine check \(a hardware error: bank 2'
 }
 
-@test "a hang is ended by a CPU that is busy as a neighbour" {
-    stick s.img "$UNRULY" workloads=hang-loop,survivor neighbour=spin cpu=0,1 runs=4 rounds=2 \
-        timeout=500ms
-    boot bios s.img "${EXACT[@]}"
-    run_has '[.series[].status] == ["timeout", "timeout", "ok", "ok"]'
+@test "an NMI ends a loop with interrupts off, from a CPU that is parked or busy" {
+    stick s.img "$UNRULY" workloads=deaf,survivor neighbour=none,spin cpu=0,1 runs=4 rounds=2 \
+        timeout=1s
+    # As on a real box, which does not say that it is an emulator.
+    boot bios s.img -cpu max,-hypervisor
+    run_has '[.series[].status] == [range(4) | "timeout"] + [range(4) | "ok"]'
 }

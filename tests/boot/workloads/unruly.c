@@ -28,6 +28,7 @@ UNRULY(recurse, "crash-recursion", __asm__ volatile("1: call 1b"));
 UNRULY(wreck_stack, "crash-rsp", __asm__ volatile("movabs $0x1234567812345678, %rsp; ret"));
 UNRULY(interrupt, "crash-interrupt", __asm__ volatile("int $0x81"));
 UNRULY(spin, "hang-loop", __asm__ volatile("1: jmp 1b"));
+UNRULY(spin_deaf, "deaf", __asm__ volatile("cli; 1: jmp 1b"));
 UNRULY(halt, "hang-halt", __asm__ volatile("xor %esp, %esp; 1: hlt; jmp 1b"));
 
 /* Leaves all it can behind for the next workload. */
