@@ -8,6 +8,13 @@ static bool facts_differ(const struct nf_facts *a, const struct nf_facts *b, con
     return *nf_fact(a, key) && *nf_fact(b, key) && !nf_fact_is(a, key, nf_fact(b, key));
 }
 
+/* Linux without root cannot read the UUID. Its "os-" id says nothing against an image's. */
+static bool ids_are_comparable(const struct nf_run *a, const struct nf_run *b)
+{
+    return nf_glob_match("os-*", nf_fact(&a->facts, "box-id")) ==
+           nf_glob_match("os-*", nf_fact(&b->facts, "box-id"));
+}
+
 static bool compare_machines(const struct nf_run *a, const struct nf_run *b, struct notes *unfair)
 {
     static const struct {
@@ -26,7 +33,8 @@ static bool compare_machines(const struct nf_run *a, const struct nf_run *b, str
     };
     bool same_work = true;
     for (size_t i = 0; i < ARRAY_LEN(facts); i++) {
-        if (!facts_differ(&a->facts, &b->facts, facts[i].key))
+        if (!facts_differ(&a->facts, &b->facts, facts[i].key) ||
+            (strcmp(facts[i].key, "box-id") == 0 && !ids_are_comparable(a, b)))
             continue;
         notes_add(unfair, "Other %s: %s in A, %s in B.", facts[i].what,
                   nf_fact(&a->facts, facts[i].key), nf_fact(&b->facts, facts[i].key));
