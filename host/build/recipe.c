@@ -34,7 +34,7 @@ static struct args split(const char *text, const char *origin)
     wordexp_t expanded;
     if (wordexp(text, &expanded, WRDE_NOCMD) != 0)
         die("cannot split %s into words: %s\n"
-            "  Close every quote, and put quotes around any of ; | & < > ( ) { } `",
+            "  Close every quote, and put quotes around line breaks and ; | & < > ( ) { } `",
             origin, text);
     return (struct args){.count = (int)expanded.we_wordc, .words = expanded.we_wordv};
 }

@@ -21,13 +21,10 @@ SECTIONS {
     .dynsym : { *(.dynsym) }
     .dynstr : { *(.dynstr) }
     .gnu.hash : { *(.gnu.hash) }
-    /* The loader applies the first kind, and the runtime the second, which needs code to run. */
-    .rela.dyn : { *(.rela.dyn .rela.got .rela.data* .rela.tdata* .rela.*_array* .rela.ctors*
-                    .relanf_workloads .rela.rodata* .rela.text* .rela.bss*) }
-    .rela.plt : {
-        nf_ifuncs_start = .;
-        *(.rela.plt .rela.iplt .rela.ifunc)
-        nf_ifuncs_end = .;
+    .rela.dyn : {
+        nf_relocations_start = .;
+        *(.rela*)
+        nf_relocations_end = .;
     }
 
     . += 4096;

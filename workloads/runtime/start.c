@@ -10,7 +10,7 @@ typedef void constructor(void);
 /* From bundle.ld. */
 extern const struct nf_workload *const nf_workloads_start[], *const nf_workloads_end[];
 extern constructor *const nf_constructors_start[], *const nf_constructors_end[];
-extern const Elf64_Rela nf_ifuncs_start[], nf_ifuncs_end[];
+extern const Elf64_Rela nf_relocations_start[], nf_relocations_end[];
 extern char nf_bundle_base[];
 
 struct nf_round_env *nf_env;
@@ -18,7 +18,9 @@ struct nf_round_env *nf_env;
 /* Functions that choose their code by processor: target_clones and ifunc. */
 static void resolve_ifuncs(void)
 {
-    for (const Elf64_Rela *entry = nf_ifuncs_start; entry != nf_ifuncs_end; entry++) {
+    for (const Elf64_Rela *entry = nf_relocations_start; entry != nf_relocations_end; entry++) {
+        if (ELF64_R_TYPE(entry->r_info) != R_X86_64_IRELATIVE)
+            continue;
         uintptr_t base = (uintptr_t)nf_bundle_base;
         uintptr_t (*resolver)(void) = (uintptr_t(*)(void))(base + entry->r_addend);
         *(uintptr_t *)(base + entry->r_offset) = resolver();
