@@ -94,13 +94,12 @@ static size_t bin_end(size_t position)
 }
 
 /* Goes on from the prefix's middle until the level is that of what comes well after. */
-static size_t find_end(const struct stack *stack, size_t prefix, double *steady)
+static size_t find_end(const struct stack *stack, size_t prefix, double tolerance, double *steady)
 {
     for (size_t end = (prefix + 1) / 2;; end = bin_end(end)) {
         size_t later = NF_MIN(4 * end, stack->length / 2);
         *steady = level_at(stack, later, NF_MIN(NF_MAX(2 * later, later + 16), stack->length));
-        if (end >= stack->length / 2 ||
-            level_at(stack, end, bin_end(end)) - *steady <= stack->inquiry->margin / 2)
+        if (end >= stack->length / 2 || level_at(stack, end, bin_end(end)) - *steady <= tolerance)
             return end;
     }
 }
@@ -142,7 +141,8 @@ static bool blame_starts(struct inquiry *inquiry, struct spans groups, size_t sh
     size_t prefix = find_prefix(&stack);
     if (prefix >= shortest) {
         double steady, first = level_at(&stack, 0, (prefix + 7) / 8);
-        size_t end = find_end(&stack, prefix, &steady);
+        double height = level_at(&stack, 0, prefix) - level_at(&stack, prefix, stack.length);
+        size_t end = find_end(&stack, prefix, fmax(inquiry->margin / 2, height / 16), &steady);
         uint64_t batch = NF_MAX(nf_fact_u64(&inquiry->trace->pieces->series->facts, "batch"), 1);
         char next[96];
         nf_format(next, sizeof next, "warmup=%llu leaves these calls out; cache=cold repeats them.",

@@ -75,10 +75,15 @@ static size_t find_valley(struct density *density, size_t first, size_t end)
             if (width_of(density, from, to) <= fmax(density->step / 2, density->margin / 4))
                 continue;
             double p = peak_p(density, from, to, from, true);
-            if (p < best)
+            /* A valley wider than all that lies on either side is one chance, and not one of many.
+             */
+            double width = width_of(density, from, to);
+            bool widest = width > width_of(density, 0, from) && width > width_of(density, to, bins);
+            double limit = widest ? fmax(best, ALPHA * (split == 0)) : best;
+            if (p < limit)
                 p = fmax(p, peak_p(density, from, to, bins - to, false));
-            if (p < best) {
-                best = p;
+            if (p < limit) {
+                best = fmin(best, p);
                 split = bottom_of(density, from, to);
             }
         }

@@ -68,14 +68,15 @@ static enum outcome judge(const struct halves *baseline, const struct attempt *a
     const struct removal *removal = &attempt->removal;
     const struct halves *control = &attempt->halves;
     double alpha = OVERALL_ALPHA / rivals;
-    if (fabs(removal->before - removal->after) < MARGIN / 2)
+    if (fmax(removal->before, removal->after) < MARGIN / 2)
         return OUTCOME_NO_EFFECT;
     if (fmax(removal->share[0], removal->share[1]) <= -1 &&
         removal_p(control, baseline, 0, 1, alpha) <= alpha)
         return OUTCOME_ADDS_SPREAD;
-    if (removal->share[0] < LEAST_SHARE)
+    if (removal->share[0] < LEAST_SHARE || removal->before < MARGIN / 2)
         return OUTCOME_NO_EFFECT;
     bool confirmed = removal->share[1] >= LEAST_SHARE &&
+                     removal->before - removal->after >= MARGIN / 2 &&
                      removal_p(baseline, control, 1, 1, CONFIRM_ALPHA / 10) <= CONFIRM_ALPHA &&
                      removal_p(baseline, control, 0, 1, alpha / 2) <= alpha;
     return confirmed ? OUTCOME_CONFIRMED : OUTCOME_NOT_CONFIRMED;

@@ -1,0 +1,4 @@
+explain_test_SOURCES := tests/explain/planted.c
+explain_modes_test_SOURCES := tests/explain/planted.c
+explain_rates_test_SOURCES := tests/explain/planted.c
+explain_controls_test_SOURCES := tests/explain/planted.c

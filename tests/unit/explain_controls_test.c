@@ -1,0 +1,170 @@
+/* mode=investigate, on simulated runs. */
+#include "tests/unit/unit.h"
+
+#include "tests/explain/planted.h"
+#include <math.h>
+#include <string.h>
+
+static const char *const words[] = {
+    "layout=no-stack", "layout=no-heap", "layout=no-code",   "layout=no-pages",
+    "layout=fixed",    "ssbd=on",        "prefetch=off",     "predictors=cold",
+    "cache=cold",      "neighbour=spin", "neighbour=stream", "neighbour=sibling",
+};
+
+/* The time of one sample under a control ("" for the baseline), in a layout. */
+typedef double behaviour(const char *word, uint32_t layout);
+
+static uint64_t heap_of(const char *word, uint32_t layout)
+{
+    bool held = strcmp(word, "layout=no-heap") == 0 || strcmp(word, "layout=fixed") == 0;
+    return 0x200000 + 16 * (held ? 0 : layout * 37 % 256);
+}
+
+static void add_series(struct nf_run *run, const char *word, size_t rounds, behaviour *time,
+                       double noise)
+{
+    char name[64];
+    nf_format(name, sizeof name, "sum%s%s", word[0] ? "/" : "", word);
+    struct nf_series *series = run_add_series(run, name);
+    nf_fact_set(&series->facts, "workload", "sum");
+    if (word[0]) {
+        nf_fact_set(&series->facts, "baseline", "sum");
+        nf_fact_set(&series->facts, "control", "%s", word);
+    }
+    series->sample_count = 8 * rounds;
+    double *values = add_values(series, "cycles", "cycles");
+    for (uint32_t i = 0; i < rounds; i++) {
+        uint64_t key = i % 200;
+        struct nf_layout layout = {i % 200, nf_random(&key) >> 40 << 4, heap_of(word, i % 200),
+                                   4096, 0};
+        *series_add_round(series) = (struct nf_round){i, 8 * i, 8, layout, {0}, 0, false};
+        /* As on a shared machine, some rounds are much slower. */
+        double level = 1 + noise * (planted_uniform() < 0.15 ? 20 : 1) * -log(planted_uniform());
+        for (size_t j = 0; j < 8; j++)
+            values[8 * i + j] = time(word, layout.index) * (level - noise * log(planted_uniform()));
+    }
+}
+
+static struct nf_run *investigate(size_t rounds, behaviour *time, double noise)
+{
+    results_free(&planted);
+    struct nf_run *run = results_add_run(&planted, NF_BARE_METAL);
+    nf_fact_set(&run->facts, "mode", "investigate");
+    add_series(run, "", rounds, time, noise);
+    for (size_t i = 0; i < ARRAY_LEN(words); i++)
+        add_series(run, words[i], rounds, time, noise);
+    return run;
+}
+
+static double steady(const char *word, uint32_t layout)
+{
+    (void)layout;
+    return strcmp(word, "cache=cold") == 0 ? 300000 : 100000;
+}
+
+static double store_bypass(const char *word, uint32_t layout)
+{
+    (void)layout;
+    if (strcmp(word, "ssbd=on") == 0)
+        return 140000;
+    return 100000 + (strcmp(word, "neighbour=stream") == 0 ? 90000 : 20000) * planted_uniform();
+}
+
+static double heap_bit(const char *word, uint32_t layout)
+{
+    return heap_of(word, layout) & 16 ? 200000 : 100000;
+}
+
+static double one_bad_heap(const char *word, uint32_t layout)
+{
+    return heap_of(word, layout) == heap_of("", 77) ? 250000 : 100000;
+}
+
+/* Counts the findings that name a control, of which the first must be this one. */
+static size_t confirmed(const char *word)
+{
+    const struct explanation *out = explained();
+    size_t count = 0;
+    for (size_t i = 0; i < out->finding_count; i++)
+        count += out->findings[i].cause == CAUSE_CONTROL;
+    if (word)
+        assert_string_equal(out->findings->control, word);
+    return count;
+}
+
+TEST(a_strong_cause_is_proved_in_24_rounds)
+{
+    investigate(24, store_bypass, 0.001);
+    assert_int_equal(confirmed("ssbd=on"), 1);
+    assert_string_equal(explained()->controls->word, "ssbd=on");
+    assert_true(notes_have(explained(), "double the spread instead: neighbour=stream."));
+    investigate(24, heap_bit, 0.001);
+    assert_int_equal(confirmed("layout=no-heap"), 1);
+}
+
+TEST(the_heap_is_named_on_a_noisy_machine)
+{
+    investigate(400, heap_bit, 0.02);
+    assert_int_equal(confirmed("layout=no-heap"), 1);
+    assert_int_equal(explained()->findings[1].cause, CAUSE_LAYOUT);
+    assert_string_equal(explained()->findings[1].part, "heap");
+}
+
+TEST(one_bad_layout_in_200_is_met)
+{
+    investigate(400, one_bad_heap, 0.003);
+    assert_int_equal(confirmed("layout=no-heap"), 1);
+}
+
+TEST(noise_alone_confirms_nothing)
+{
+    size_t alarms = 0;
+    for (size_t trial = 0; trial < 150; trial++) {
+        investigate(trial < 140 ? 24 + trial % 40 : 400, steady, 0.02);
+        alarms += confirmed(NULL) > 0;
+    }
+    assert_in_range(alarms, 0, 3);
+}
+
+static double first_half_only(const char *word, uint32_t layout)
+{
+    return strcmp(word, "ssbd=on") == 0 && layout < 20 ? 100000 : store_bypass("", layout);
+}
+
+TEST(the_second_half_must_agree)
+{
+    investigate(40, first_half_only, 0.001);
+    assert_int_equal(confirmed(NULL), 0);
+    assert_int_equal(explained()->controls->outcome, OUTCOME_NOT_CONFIRMED);
+}
+
+TEST(a_missing_control_gets_a_quoted_command)
+{
+    struct nf_run *run = investigate(24, steady, 0.001);
+    run->plan = xasprintf("mode=investigate size=32K,64K freq=2GHz");
+    nf_fact_set(&run->series->facts, "workload", "it's $(here)");
+    nf_fact_set(&run->series->facts, "size", "64K");
+    nf_fact_set(&run->series->facts, "freq", "2GHz");
+    struct nf_series *ssbd = &run->series[6];
+    ssbd->status = NF_SKIPPED;
+    nf_fact_set(&ssbd->facts, "why", "the microcode has no SSBD");
+    assert_true(notes_have(explained(), "the microcode has no SSBD"));
+    assert_true(notes_have(explained(), "\nnoisefloor linux 'workloads=it'\\''s $(here)' size=64K "
+                                        "ssbd=off,on"));
+    assert_int_equal(explained()->controls[ARRAY_LEN(words) - 1].outcome, OUTCOME_NOT_TRIED);
+    run->platform = NF_LINUX;
+    assert_false(notes_have(explained(), "noisefloor linux"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PLANTED_TEST(a_strong_cause_is_proved_in_24_rounds),
+        PLANTED_TEST(the_heap_is_named_on_a_noisy_machine),
+        PLANTED_TEST(one_bad_layout_in_200_is_met),
+        PLANTED_TEST(noise_alone_confirms_nothing),
+        PLANTED_TEST(the_second_half_must_agree),
+        PLANTED_TEST(a_missing_control_gets_a_quoted_command),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,253 @@
+/* What a finding says, beyond its cause. */
+#include "tests/unit/unit.h"
+
+#include "host/explain/method/chance.h"
+#include "host/stats/ranks.h"
+#include "tests/explain/planted.h"
+#include <math.h>
+#include <string.h>
+
+static double *noisy_column(const char *name, size_t count, double level)
+{
+    double *values = plant_column(&planted, name, count)->columns->values;
+    for (size_t i = 0; i < count; i++)
+        values[i] = round(level * (1 + 0.003 * planted_normal()));
+    return values;
+}
+
+static struct nf_series *last_series(void)
+{
+    return planted.runs[planted.run_count - 1].series;
+}
+
+static const struct finding *first_finding(enum cause cause)
+{
+    const struct explanation *out = explained();
+    assert_true(out->finding_count > 0);
+    assert_string_equal(cause_names[out->findings->cause], cause_names[cause]);
+    return out->findings;
+}
+
+/* The values are from scipy.stats.hypergeom.sf. */
+TEST(hypergeometric_tails_match_scipy)
+{
+    assert_float_equal(hypergeometric_at_least(3, 3, 3, 30) / 0.000246305419, 1, 1e-6);
+    assert_float_equal(hypergeometric_at_least(12, 15, 15, 30) / 0.00140716535, 1, 1e-6);
+    assert_float_equal(hypergeometric_at_least(40, 1000, 2000, 100000) / 3.91714395e-05, 1, 1e-6);
+}
+
+TEST(the_two_sample_test_keeps_its_level)
+{
+    size_t alarms = 0;
+    for (size_t trial = 0; trial < 4000; trial++) {
+        double values[40];
+        size_t few = 1 + trial % 20;
+        for (size_t i = 0; i < ARRAY_LEN(values); i++)
+            values[i] = exp(planted_normal());
+        alarms += larger_p(values, few, values + few, ARRAY_LEN(values) - few, 0) < 0.05;
+    }
+    assert_in_range(alarms, 20, 200);
+}
+
+TEST(a_step_has_its_place_its_modes_and_its_share)
+{
+    double *values = noisy_column("cycles", 25000, 108000);
+    for (size_t i = 17321; i < 25000; i++)
+        values[i] += 15000;
+    assert_true(first_finding(CAUSE_REGIME)->share > 0.95);
+    const struct explanation *out = explained();
+    assert_int_equal(out->change_count, 1);
+    assert_int_equal(out->changes[0], 17321);
+    assert_int_equal(out->mode_count, 2);
+    assert_float_equal(out->modes[0], 108000, 50);
+    assert_float_equal(out->modes[1], 123000, 50);
+}
+
+TEST(a_short_warm_up_is_a_change_too)
+{
+    double *values = noisy_column("cycles", 25000, 108000);
+    for (size_t i = 0; i < 7; i++)
+        values[i] *= 2;
+    first_finding(CAUSE_WARMUP);
+    assert_int_equal(explained()->change_count, 1);
+    assert_int_equal(explained()->changes[0], 7);
+}
+
+TEST(two_causes_divide_the_excess)
+{
+    double *values = noisy_column("cycles", 10000, 100000);
+    double *misses = add_values(last_series(), "l2-misses", "events");
+    last_series()->flags = xcalloc(10000, 1);
+    for (size_t i = 0; i < 10000; i++) {
+        misses[i] = planted_uniform() < 0.3 ? 1000 : 0;
+        last_series()->flags[i] = planted_uniform() < 0.01 ? NF_FLAG_SMI : 0;
+        values[i] += 20 * misses[i] + (last_series()->flags[i] ? 200000 : 0);
+    }
+    assert_float_equal(first_finding(CAUSE_COUNTER)->share, 0.74, 0.05);
+    assert_int_equal(explained()->findings[1].cause, CAUSE_SMI);
+    assert_float_equal(explained()->findings[1].share, 0.25, 0.05);
+}
+
+TEST(a_period_is_in_the_unit_of_start_and_no_harmonic)
+{
+    double *values = noisy_column("time", 50000, 170), now = 0;
+    double *start = last_series()->start = xcalloc(50000, sizeof(double));
+    for (size_t i = 0; i < 50000; now += values[i++]) {
+        start[i] = now;
+        bool ticks = fmod(now, 7812.5) + values[i] > 7812.5 && planted_uniform() < 0.7;
+        values[i] += ticks || planted_uniform() < 0.01 ? 200 : 0;
+    }
+    assert_float_equal(first_finding(CAUSE_PERIODIC)->period, 7812.5, 20);
+}
+
+TEST(a_symptom_alone_explains_nothing)
+{
+    double *values = noisy_column("cycles", 1000, 108000);
+    double *stalls = add_values(last_series(), "exec-stalls", "cycles");
+    for (size_t i = 0; i < 1000; i++) {
+        values[i] += planted_uniform() < 0.3 ? 15000 : 0;
+        stalls[i] = values[i] - 60000;
+    }
+    assert_non_null(strstr(first_finding(CAUSE_UNEXPLAINED)->text, "exec-stalls"));
+    assert_int_equal(explained()->finding_count, 1);
+}
+
+TEST(an_interrupt_s_extra_instruction_is_not_work)
+{
+    double *values = noisy_column("cycles", 1000, 108000);
+    double *instructions = add_values(last_series(), "instructions", "instructions");
+    for (size_t i = 0; i < 1000; i++) {
+        bool hit = planted_uniform() < 0.1;
+        values[i] += hit * 15000;
+        instructions[i] = 186122 + hit;
+    }
+    first_finding(CAUSE_UNEXPLAINED);
+}
+
+TEST(other_checksums_are_other_work)
+{
+    double *values = noisy_column("tsc", 500, 108000);
+    last_series()->flags = xcalloc(500, 1);
+    for (size_t i = 4; i < 500; i += 5) {
+        values[i] /= 3;
+        last_series()->flags[i] = NF_FLAG_WORK;
+    }
+    first_finding(CAUSE_WORK);
+}
+
+TEST(time_off_the_cpu_is_not_frequency)
+{
+    double *cycles = noisy_column("cycles", 200, 1e7);
+    double *elapsed = add_values(last_series(), "time", "ns");
+    double *busy = add_values(last_series(), "task-clock", "ns");
+    for (size_t i = 0; i < 200; i++) {
+        busy[i] = cycles[i] / 3;
+        elapsed[i] = busy[i] + (planted_uniform() < 0.2 ? 2e6 : 0);
+    }
+    first_finding(CAUSE_INTERRUPT);
+}
+
+TEST(a_cause_that_is_settled_per_run_shows_between_runs)
+{
+    for (size_t run = 0; run < 6; run++) {
+        bool slow = run == 1 || run == 4;
+        noisy_column("cycles", 200, slow ? 117000 : 108000);
+        double *clears = add_values(last_series(), "ordering-clears", "events");
+        for (size_t i = 0; i < 200; i++)
+            clears[i] = (slow ? 40 : 8) + floor(3 * planted_uniform());
+        if (run == 0)
+            assert_int_equal(explained()->finding_count, 0);
+    }
+    assert_string_equal(first_finding(CAUSE_COUNTER)->counter, "ordering-clears");
+    assert_int_equal(explained()->findings[1].cause, CAUSE_ROUND);
+}
+
+TEST(sorted_input_has_no_order_in_time)
+{
+    static const char *const timed[] = {"decay", "step up", "every fifth", "round levels",
+                                        "normal"};
+    for (size_t i = 0; i < 2 * ARRAY_LEN(timed); i++) {
+        double *values = plant(&planted, scenario_named(timed[i / 2]), 1000, 0)->columns->values;
+        for (size_t j = 0; i % 2 && j < 1000; j++)
+            values[j] = 1e6 - values[j];
+        sort_values(values, 1000);
+        for (size_t j = 0; i % 2 && j < 1000; j++)
+            values[j] = 1e6 - values[j];
+        const struct explanation *out = explained();
+        assert_true(out->finding_count == 0 || out->findings->cause == CAUSE_UNEXPLAINED);
+        assert_in_range(out->finding_count, 0, 1);
+        assert_int_equal(out->change_count, 0);
+        assert_true(notes_have(out, "sorted"));
+        planted_clear(NULL);
+    }
+}
+
+TEST(timer_steps_are_no_modes_but_exact_results_are)
+{
+    static const struct {
+        double low, high;
+        size_t modes;
+    } cases[] = {{26, 52, 1}, {22, 45, 1}, {0, 1, 1}, {1000, 1026, 1}, {108000, 123000, 2}};
+    for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+        double *values = noisy_column("tsc", 5000, 0);
+        for (size_t j = 0; j < 5000; j++)
+            values[j] = planted_uniform() < 0.6 ? cases[i].low : cases[i].high;
+        assert_int_equal(explained()->mode_count, cases[i].modes);
+        assert_int_equal(explained()->finding_count, cases[i].modes - 1);
+        planted_clear(NULL);
+    }
+}
+
+TEST(a_layout_finding_names_its_part)
+{
+    nf_fact_set(&plant(&planted, scenario_named("layout levels"), 1000, 0)->facts, "layout",
+                "code");
+    assert_string_equal(first_finding(CAUSE_LAYOUT)->part, "code");
+}
+
+TEST(too_little_data_says_so)
+{
+    noisy_column("time", 5, 1000)[0] = 9000;
+    assert_int_equal(explained()->finding_count, 0);
+    assert_true(notes_have(explained(), "cannot tell"));
+}
+
+TEST(odd_values_give_finite_shares)
+{
+    static const double odd[] = {0, -1, 1e-300, 1e300, -1e300, 5, 1e9};
+    for (size_t seed = 0; seed < 300; seed++) {
+        const struct scenario *scenario = &scenarios[seed % scenario_count];
+        struct nf_series *series = plant(&planted, scenario, 20 + seed, seed);
+        for (size_t i = 0; i < series->column_count * series->sample_count; i++)
+            if (planted_uniform() < seed % 11 / 10.0)
+                series->columns[i % series->column_count].values[i / series->column_count] =
+                    odd[(seed + (size_t)(seed % 4 * planted_uniform())) % ARRAY_LEN(odd)];
+        const struct explanation *out = explained();
+        for (size_t i = 0; i < out->finding_count; i++)
+            assert_true(out->findings[i].share >= 0 && out->findings[i].share <= 1);
+        results_free(&planted);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PLANTED_TEST(hypergeometric_tails_match_scipy),
+        PLANTED_TEST(the_two_sample_test_keeps_its_level),
+        PLANTED_TEST(a_step_has_its_place_its_modes_and_its_share),
+        PLANTED_TEST(a_short_warm_up_is_a_change_too),
+        PLANTED_TEST(two_causes_divide_the_excess),
+        PLANTED_TEST(a_period_is_in_the_unit_of_start_and_no_harmonic),
+        PLANTED_TEST(a_symptom_alone_explains_nothing),
+        PLANTED_TEST(an_interrupt_s_extra_instruction_is_not_work),
+        PLANTED_TEST(other_checksums_are_other_work),
+        PLANTED_TEST(time_off_the_cpu_is_not_frequency),
+        PLANTED_TEST(a_cause_that_is_settled_per_run_shows_between_runs),
+        PLANTED_TEST(sorted_input_has_no_order_in_time),
+        PLANTED_TEST(timer_steps_are_no_modes_but_exact_results_are),
+        PLANTED_TEST(a_layout_finding_names_its_part),
+        PLANTED_TEST(too_little_data_says_so),
+        PLANTED_TEST(odd_values_give_finite_shares),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
