@@ -97,6 +97,12 @@ void span_copy(struct span span, char *out, size_t size)
     out[used] = '\0';
 }
 
+void span_copy_name(struct span span, char *out, size_t size)
+{
+    span.at += span_size(span) > 1 && *span.at == '\'' && strchr("=+-@' ", span.at[1]);
+    span_copy(span, out, size);
+}
+
 bool next_line(struct lines *lines, struct span *line)
 {
     const char *at = lines->rest.at, *end = lines->rest.end;

@@ -29,6 +29,9 @@ struct span span_word(struct span *rest);
  */
 void span_copy(struct span span, char *out, size_t size);
 
+/* The same for a name, less the apostrophe that keeps a formula text in a spreadsheet. */
+void span_copy_name(struct span span, char *out, size_t size);
+
 /* Starts as {whole text}. Lines end in LF, CRLF or CR. */
 struct lines {
     struct span rest;

@@ -81,10 +81,8 @@ static bool choose_pile(struct table *table, struct span run, struct span series
         return true;
     char run_name[NF_NAME_SIZE], name[2 * NF_NAME_SIZE];
     span_copy(run, run_name, sizeof run_name);
-    span_copy(series, name, sizeof name);
-    /* The apostrophe that keeps a formula text in a spreadsheet. */
-    bool guarded = name[0] == '\'' && name[1] && strchr("=+-@' ", name[1]);
-    table->pile = sink_pile(table->sink, run_name, name[0] ? name + guarded : "data");
+    span_copy_name(series, name, sizeof name);
+    table->pile = sink_pile(table->sink, run_name, name[0] ? name : "data");
     table->run = run;
     table->series = series;
     bool is_new = table->pile && table->pile->series.column_count == 0;

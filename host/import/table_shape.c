@@ -228,8 +228,8 @@ static bool name_columns(struct sink *sink, const struct reading *reading,
         if (given)
             nf_list_next(&given, shape->names[i], sizeof shape->names[i]);
         else
-            span_copy(span_size(shape->header) ? cells[i] : span_of("value"), shape->names[i],
-                      sizeof shape->names[i]);
+            span_copy_name(span_size(shape->header) ? cells[i] : span_of("value"), shape->names[i],
+                           sizeof shape->names[i]);
     }
     return true;
 }

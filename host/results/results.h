@@ -44,7 +44,7 @@ void series_free(struct nf_series *series);
 
 /* The limits of one command. A run counts as a series. */
 #define MAX_VALUES UINT64_C(1000000000)
-#define MAX_SERIES 100000
+#define MAX_SERIES 50000
 NF_MUST_CHECK bool results_within_limits(const struct results *results, const char *path,
                                          struct nf_error *error);
 

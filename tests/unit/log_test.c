@@ -74,7 +74,7 @@ static void write_log(size_t count, size_t room)
             &(struct nf_rows){words + r * each * WIDTH, each, WIDTH}, 2000);
     }
     series.sample_count = count;
-    columns[1].summary = (struct nf_summary){.count = count, .median = 111650.5};
+    columns[1].summary = (struct nf_summary){.count = count, .min = 110000, .median = 111650.5};
     nf_log_series(0, &series);
     nf_log_end(0, false, 1, NULL);
 }

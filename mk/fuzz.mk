@@ -1,0 +1,30 @@
+# libFuzzer programs for our parsers, under ASan and UBSan. The tests replay tests/fuzz/corpus.
+TEST_PACKAGES += clang libclang-rt-dev
+FUZZERS := $(patsubst tests/fuzz/%.c,$(B)/fuzz/%,$(wildcard tests/fuzz/*_fuzz.c))
+FUZZ_FLAGS := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZ_SOURCES := $(filter-out core/rounds/% core/log/writer.c,$(call sources,core)) \
+	$(call sources,host/import host/results) $(wildcard arch/*.c) \
+	$(addprefix host/,cli/cli.c cli/files.c cli/scratch.c image/stick_log.c) \
+	$(addprefix kernel/,firmware/acpi_decode.c firmware/smbios.c io/ports.c) tests/fuzz/show.c
+FUZZ_SECONDS := 60
+TEST_TOOLS += $(FUZZERS)
+
+$(B)/fuzz/%.o: %.c | $(AFTER_DEPS)
+	$(call step,CC)
+	$(Q)clang $(HOST_FLAGS) -O1 $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
+
+$(B)/fuzz/library.a: $(call objects,fuzz,$(FUZZ_SOURCES))
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) qcsD $@ $^
+
+$(B)/fuzz/%_fuzz: $(B)/fuzz/tests/fuzz/%_fuzz.o $(B)/fuzz/library.a
+	$(call step,LINK)
+	$(Q)clang $(FUZZ_FLAGS) -Wl,--gc-sections $^ -ljson-c -lm -o $@
+
+.PHONY: fuzz
+fuzz: $(FUZZERS:=.run) ## fuzz each parser for FUZZ_SECONDS; findings go to build/fuzz
+
+$(B)/fuzz/%_fuzz.run: $(B)/fuzz/%_fuzz
+	$(Q)mkdir -p $<.found
+	$(Q)$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -close_fd_mask=2 -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=$<. $<.found tests/fuzz/corpus/$*/

@@ -1,0 +1,39 @@
+/* The input is each kind of table in turn, and then physical memory with an RSDP at its start. */
+#include "kernel/firmware/acpi_decode.h"
+#include "kernel/firmware/smbios.h"
+#include "kernel/io/ports.h"
+#include "tests/fuzz/fuzz.h"
+
+static struct table memory;
+
+static const void *map(uint64_t address, size_t size)
+{
+    return address <= memory.size && size <= memory.size - address ? memory.bytes + address : NULL;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct acpi_index index;
+    static struct nf_facts facts;
+    struct acpi_write writes[4];
+    struct uart uart;
+    uint32_t ids[4];
+    memory = (struct table){.bytes = data, .size = size};
+    acpi_processors(memory, ids, ARRAY_LEN(ids));
+    acpi_hardware(memory);
+    acpi_hpet(memory);
+    acpi_power_off_types(memory, (uint8_t[2]){0});
+    size_t stored = acpi_watchdog_stop(memory, writes, ARRAY_LEN(writes));
+    assert(stored <= ARRAY_LEN(writes));
+    facts.used = 0;
+    smbios_describe(memory, &facts);
+    if (port_from_spcr(data, size, &uart))
+        assert(uart.base != 0);
+    if (size >= ACPI_RSDP_SIZE) {
+        index.count = 0;
+        acpi_index_read(&index, data, map);
+        acpi_processors(acpi_find(&index, "APIC"), ids, ARRAY_LEN(ids));
+        smbios_describe(smbios_structures(data, map), &facts);
+    }
+    return 0;
+}

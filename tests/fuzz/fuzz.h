@@ -1,0 +1,14 @@
+/* The entry point that libFuzzer calls. */
+#ifndef NF_TESTS_FUZZ_H
+#define NF_TESTS_FUZZ_H
+#include "core/base.h"
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Reads text that ends in a NUL as `show` would, checks what readers promise, and prints nothing.
+ */
+void fuzz_show(char *text, size_t size);
+#endif

@@ -1,0 +1,41 @@
+#include "core/view.h"
+#include "host/import/import.h"
+#include "tests/fuzz/fuzz.h"
+
+static void discard(const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        assert(text[i] == '\n' || (text[i] >= ' ' && text[i] <= '~'));
+}
+
+static void check_series(const struct nf_series *series)
+{
+    size_t tiled = 0;
+    for (size_t r = 0; r < series->round_count; r++) {
+        assert(series->rounds[r].first == tiled && series->rounds[r].count > 0);
+        tiled += series->rounds[r].count;
+    }
+    assert(tiled == series->sample_count);
+    for (size_t c = 0; c < series->column_count; c++)
+        for (size_t i = 0; series->columns[c].values && i < tiled; i++)
+            assert(isfinite(series->columns[c].values[i]));
+}
+
+void fuzz_show(char *text, size_t size)
+{
+    struct input input = {"input", text, text + size, text, 0, 0};
+    struct results results = {0};
+    if (read_input(&input, &(struct read_options){0}, &results, &(struct nf_error){""})) {
+        import_join_processes(&results);
+        results_summarise(&results);
+        results_keep_newest_group(&results);
+        for (const struct nf_run *run = results.runs; run < results.runs + results.run_count;
+             run++) {
+            for (size_t i = 0; i < run->series_count; i++)
+                check_series(&run->series[i]);
+            nf_view_machine(discard, run);
+            nf_view_results(discard, run);
+        }
+    }
+    results_free(&results);
+}
