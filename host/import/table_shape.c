@@ -76,7 +76,7 @@ static bool try_separator(const struct window *window, char separator, struct re
         census[i] = take_census(window->lines[i], separator);
         size_t cells = NF_MIN(census[i].cells, MAX_CELLS + 1);
         with_digits += census[i].numeric > 0 || take_census(window->lines[i], ',').numeric > 0;
-        if (census[i].numeric > 0 && ++votes[cells] >= most) {
+        if (census[i].numeric > 0 && ++votes[cells] > most) {
             most = votes[cells];
             reading->cells = cells;
         }
@@ -131,7 +131,8 @@ static bool choose_separator(const struct window *window, size_t given_names, ch
         bool one_time =
             *tried == ' ' && one_number && take_census(row, ' ').numeric < reading->cells;
         bool doubtful =
-            (*tried == ',' || *tried == ' ') && one_number && names > 0 && names != reading->cells;
+            one_number &&
+            (*tried == ',' ? names == 1 : *tried == ' ' && names > 0 && names != reading->cells);
         *separator = *tried;
         if (!one_time && !doubtful)
             return true;

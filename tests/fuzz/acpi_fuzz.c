@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     facts.used = 0;
     smbios_describe(memory, &facts);
     if (port_from_spcr(data, size, &uart))
-        assert(uart.base != 0);
+        assert(uart.address != 0);
     if (size >= ACPI_RSDP_SIZE) {
         index.count = 0;
         acpi_index_read(&index, data, map);
