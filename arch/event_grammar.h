@@ -3,7 +3,7 @@
 #define NF_ARCH_EVENT_GRAMMAR_H
 #include "arch/event_table.h"
 
-#define EVENT_ITEM_SIZE 512
+#define EVENT_ITEM_SIZE 256 /* as for any item of a plan */
 
 #define EVENT_CODE_BITS                                                                            \
     (EVENT_SELECT | EVENT_UMASK | EVENT_EDGE | EVENT_ANY_THREAD | EVENT_INVERT | EVENT_CMASK |     \

@@ -114,6 +114,12 @@ static struct trial try_settings(const struct nf_settings *settings, struct spee
 
     uint32_t nominal = settings->freq == NF_FREQ_MIN ? scale->min_khz : scale->base_khz;
     struct trial trial = *try_clock(nominal * bus_factor(), meter);
+    if (settings->freq == NF_FREQ_BASE && scale->guaranteed && trial.level > scale->guaranteed &&
+        trial.got_khz > 0) {
+        /* A level is worth less than we thought, and so is the guaranteed one. */
+        nominal = (trial.got_khz / trial.level * scale->guaranteed + 50000) / 100000 * 100000;
+        trial = *try_clock(NF_MAX(nominal, scale->min_khz), meter);
+    }
     /* These two name a level rather than a figure, and a fine level may fall beside the figure. */
     double slack = scale->estimated ? scale->level_khz : 0;
     if (!clocks_match(trial.got_khz, trial.asked_khz) && trial.got_khz > 0 &&

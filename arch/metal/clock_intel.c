@@ -108,10 +108,10 @@ static void probe_hwp(const struct cpu_id *cpu, struct clock_scale *scale)
     scale->interface = CLOCK_HWP;
     scale->level_khz = hwp_level_khz(cpu, scale->highest);
     scale->estimated = cpu->hybrid || scale->level_khz != BUS_KHZ || cpu->design == DESIGN_UNKNOWN;
-    uint32_t guaranteed =
-        field_get(capabilities, HWP_GUARANTEED) * scale->level_khz / BUS_KHZ + 0.5;
-    if (guaranteed > 0)
-        scale->base_khz = NF_MIN(scale->base_khz, guaranteed * BUS_KHZ);
+    scale->guaranteed = field_get(capabilities, HWP_GUARANTEED);
+    uint32_t ratio = scale->guaranteed * scale->level_khz / BUS_KHZ + 0.5;
+    if (ratio > 0)
+        scale->base_khz = NF_MIN(scale->base_khz, ratio * BUS_KHZ);
     scale->min_khz = NF_MIN(scale->min_khz, scale->base_khz);
 }
 

@@ -156,7 +156,7 @@ static enum exit_code run_events(struct args *args)
 }
 
 COMMAND(.name = "events", .usage = "[WORD...] [--all] [--core NAME] [--events-file FILE]",
-        .summary = "list and search the events that can be counted",
+        .summary = "List and search the events that can be counted",
         .options =
             "  WORD...             show events with all these in their name or description\n"
             "  --all               show the vendor's names too\n"

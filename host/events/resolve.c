@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define CORES_PER_ITEM 16 /* keeps an item within EVENT_ITEM_SIZE */
-
 struct resolver {
     const char *json_file;
     struct vendor_events from_file;
@@ -52,12 +50,11 @@ static void append_event(struct resolver *resolver, const char *name, struct ven
         nf_append(item, sizeof item, ",counters=0x%x", event->counters);
     nf_append(item, sizeof item, ",name=%s,core=%s", column, event->core);
 
-    size_t cores = 1;
-    for (struct vendor_event *other = event + 1; other < end && cores < CORES_PER_ITEM; other++) {
-        if (other->core && other->code == code && other->counters == event->counters) {
+    for (struct vendor_event *other = event + 1; other < end; other++) {
+        if (other->core && other->code == code && other->counters == event->counters &&
+            strlen(item) + strlen(other->core) + sizeof "+/" < sizeof item) {
             nf_append(item, sizeof item, "+%s", other->core);
             other->core = NULL;
-            cores++;
         }
     }
     nf_append(item, sizeof item, "/");
