@@ -49,7 +49,7 @@ static struct msr_bits ssbd_bits(const struct cpu_id *cpu)
 {
     if (cpu->structured.edx & CPUID_SSBD || cpu->extended_ids.ebx & CPUID_AMD_SSBD)
         return (struct msr_bits){MSR_SPEC_CTRL, SPEC_CTRL_SSBD, SPEC_CTRL_SSBD};
-    if (cpu->vendor != CPU_AMD || *cpu->hypervisor || cpu->family < 0x15 || cpu->family > 0x18)
+    if (cpu->vendor != CPU_AMD || *cpu->hypervisor || cpu->family < 0x15 || cpu->family > 0x17)
         return (struct msr_bits){0};
     uint64_t bit = BIT64(cpu->family == 0x15 ? 54 : cpu->family == 0x16 ? 33 : 10);
     return (struct msr_bits){MSR_AMD_LS_CFG, bit, bit};
