@@ -114,7 +114,9 @@ void intel_list_events(struct model_cpu *cpu)
         event_list_add(list, counter_reset, ARRAY_LEN(counter_reset), 0);
 
     struct cpuid_leaf pmu = leaf_of(cpu, 0xa, 0);
-    for (unsigned bit = 0; bit < ARRAY_LEN(architectural) && bit < bits(pmu.eax, 31, 24); bit++) {
+    /* Linux's driver for Zhaoxin has other codes for the branch and cache events than Intel. */
+    unsigned count = leaf_of(cpu, 0, 0).ebx == GENUINE ? ARRAY_LEN(architectural) : 2;
+    for (unsigned bit = 0; bit < count && bit < bits(pmu.eax, 31, 24); bit++) {
         bool erratum_aaj80 = generation == NEHALEM && architectural[bit].event == EV_BRANCH_MISSES;
         if (!has_bit(pmu.ebx, bit) && !erratum_aaj80)
             event_list_add(list, &architectural[bit], 1, 0);
