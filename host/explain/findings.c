@@ -101,7 +101,10 @@ struct finding *finding_with(struct explanation *out, enum cause cause)
 struct nf_number signed_percent(double fraction)
 {
     struct nf_number number;
-    nf_format(number.text, sizeof number.text, "%c%s", fraction < 0 ? '-' : '+',
+    if (fraction >= 10)
+        nf_format(number.text, sizeof number.text, "+%.3gx", fraction);
+    else
+        nf_format(number.text, sizeof number.text, "%c%s", fraction < 0 ? '-' : '+',
               nf_percent(fabs(fraction)).text);
     return number;
 }

@@ -16,7 +16,7 @@ void findings_sort(struct explanation *out);
 /* The first with this cause, or NULL. */
 struct finding *finding_with(struct explanation *out, enum cause cause);
 
-/* Signed, as "+12.0%". */
+/* Signed, as "+12.0%", or "+25x" from ten times up. */
 struct nf_number signed_percent(double fraction);
 /* Writes a distance in `start` with its unit, and as a time if the TSC's rate is known. */
 void format_period(char *out, size_t size, const struct nf_run *run, double period);

@@ -39,7 +39,7 @@ static void print_findings(const struct explanation *one)
     if (one->finding_count == 0)
         nf_print(write_stdout, "  No finding.\n");
     else if (!has_rest && one->unexplained >= 0.005)
-        nf_print(write_stdout, "\n  %s of the excess is unexplained, and shows no pattern.\n",
+        nf_print(write_stdout, "\n  %s of the excess is unexplained.\n",
                  nf_percent(one->unexplained).text);
 }
 

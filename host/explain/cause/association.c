@@ -260,7 +260,7 @@ double fit_subtract(const struct probe *probe, const struct fit *fit, const floa
     }
     for (size_t i = 0; i < probe->inquiry->trace->count; i++) {
         residual[i] -= (float)predicted(fit, signal[i]);
-        moved += isnan(residual[i]) ? 0 : fabs(predicted(fit, signal[i]));
+        moved += isnan(residual[i]) ? 0 : capped(fabs(predicted(fit, signal[i])));
     }
     return moved;
 }

@@ -113,11 +113,11 @@ static void report_modes(struct inquiry *inquiry, const struct modes *modes, dou
                   " %s rises with the time, but as a symptom: any cause would raise it.", symptom);
 }
 
-/* Returns the excess that is left: the distance of the modes, and the slow half of their width. */
+/* Returns the excess that is left: all that is slower than the largest mode, and the faster modes. */
 static double blame_the_rest(struct inquiry *inquiry)
 {
     size_t total = inquiry->trace->count, largest = 0;
-    double *values = xcalloc(NF_MIN(total, MANY_VALUES), sizeof *values), apart = 0, above = 0;
+    double *values = xcalloc(NF_MIN(total, MANY_VALUES), sizeof *values), apart = 0, left = 0;
     size_t count = gather(inquiry->residual, (struct span){0, total}, values, MANY_VALUES);
     struct modes modes = {0};
     if (count > 0)
@@ -125,14 +125,16 @@ static double blame_the_rest(struct inquiry *inquiry)
     free(values);
     for (size_t i = 0; i < modes.count; i++)
         largest = modes.share[i] > modes.share[largest] ? i : largest;
-    for (size_t i = 0; i < modes.count; i++)
-        apart += modes.share[i] * fabs(modes.at[i] - modes.at[largest]) * count *
-                 fmax((double)total / MANY_VALUES, 1);
+    double usual = modes.at[largest], samples = count * fmax((double)total / MANY_VALUES, 1);
+    for (size_t i = 0; i < modes.count; i++) {
+        apart += modes.share[i] * samples * capped(fabs(modes.at[i] - usual));
+        left += i < largest ? modes.share[i] * samples * capped(usual - modes.at[i]) : 0;
+    }
     for (size_t i = 0; i < total; i++)
-        above += inquiry->residual[i] > modes.at[0] ? inquiry->residual[i] - modes.at[0] : 0;
+        left += inquiry->residual[i] > usual ? capped(inquiry->residual[i] - usual) : 0;
     if (modes.count > 1)
         report_modes(inquiry, &modes, apart);
-    return fmax(above, apart);
+    return fmax(left, apart);
 }
 
 static void note_limits(const struct inquiry *inquiry, double spread)
@@ -152,7 +154,9 @@ static void note_limits(const struct inquiry *inquiry, double spread)
     if (inquiry->sorted && spread > 0)
         note_add(out, "The samples are sorted, so it cannot tell warm-up, changes or periods. Keep "
                       "them in the order measured.");
-    bool open = out->finding_count ? out->findings[0].cause >= CAUSE_REGIME : spread > WIDE;
+    enum cause first = out->finding_count ? out->findings->cause : CAUSE_COUNT;
+    bool open = first == CAUSE_REGIME || first == CAUSE_ROUND || first == CAUSE_UNEXPLAINED ||
+                (first == CAUSE_COUNT && spread > WIDE);
     if (open && !has_event_counters(trace))
         note_add(out, "With no event counts it cannot tell what the CPU did. Measure with "
                       "events=diagnostic on a machine that has counters, or with perf stat -e "

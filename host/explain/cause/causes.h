@@ -20,6 +20,13 @@ struct inquiry {
     struct explanation *out;
 };
 
+/* What one stray sample counts for. A few task switches of a thousand times the median would
+ * otherwise outweigh a cause that doubles every other sample. */
+static inline double capped(double excess)
+{
+    return excess > 10 ? 10 : excess;
+}
+
 /* Adds to the inquiry's excess, and returns the same for a finding to claim. */
 static inline double account(struct inquiry *inquiry, double excess)
 {

@@ -83,7 +83,7 @@ static struct parting find_parting(const float *outer, const float *inner, size_
     bool previous = false;
     for (size_t i = 0; parting.real && i < count; i++) {
         double distance = fabs(ratio_of(outer[i], inner[i]) - usual);
-        parting.excess += isnan(distance) ? 0 : distance * (1 + inner[i]);
+        parting.excess += isnan(distance) ? 0 : capped(distance * (1 + inner[i]));
         moved += distance > tolerance;
         after_another += previous && distance > tolerance;
         previous = distance > tolerance;

@@ -66,7 +66,7 @@ static void split_samples(const struct inquiry *inquiry, unsigned flags, size_t 
             if (isnan(distance))
                 continue;
             if (trace_flags(trace, i) & flags) {
-                split->excess += distance;
+                split->excess += capped(distance);
                 if (split->hit_count++ % hit_stride == 0)
                     split->hit[split->hit_kept++] = distance;
             } else if (i % clean_stride == 0) {
@@ -107,9 +107,9 @@ static void blame(struct inquiry *inquiry, const struct disturbance *kind)
         finding_add(
             inquiry->out, kind->cause, account(inquiry, split->excess), kind->next,
             "Slow samples are associated with %s: the %zu flagged (%s) are %s against "
-            "their neighbours at the median, and %s on average.",
+            "their neighbours at the median.",
             kind->what, split->hit_count, nf_percent((double)split->hit_count / trace->count).text,
-            signed_percent(typical).text, signed_percent(split->excess / split->hit_count).text);
+            signed_percent(typical).text);
         if (!inquiry->sorted)
             blame_flag_period(inquiry, kind->flags, split->excess);
         take_out(inquiry, kind->flags, 2 * flagged <= trace->count, typical);

@@ -154,7 +154,7 @@ static double take_out(struct inquiry *inquiry, const struct view *view, double 
             inquiry->residual[i * view->block + j] = NAN;
     }
     *rise = sums[1] / fmax(counts[1], 1) - sums[0] / fmax(counts[0], 1);
-    return *rise * fmin(counts[0], counts[1]) * view->block;
+    return capped(*rise) * fmin(counts[0], counts[1]) * view->block;
 }
 
 static bool blame_view(struct inquiry *inquiry, const struct view *view)
