@@ -19,12 +19,12 @@ $(B)/fuzz/library.a: $(call objects,fuzz,$(FUZZ_SOURCES))
 
 $(B)/fuzz/%_fuzz: $(B)/fuzz/tests/fuzz/%_fuzz.o $(B)/fuzz/library.a
 	$(call step,LINK)
-	$(Q)clang $(FUZZ_FLAGS) -Wl,--gc-sections $^ -ljson-c -lm -o $@
+	$(Q)clang $(FUZZ_FLAGS) -Wl,--gc-sections,-z,start-stop-gc $^ -ljson-c -lm -o $@
 
 .PHONY: fuzz
 fuzz: $(FUZZERS:=.run) ## fuzz each parser for FUZZ_SECONDS; findings go to build/fuzz
 
 $(B)/fuzz/%_fuzz.run: $(B)/fuzz/%_fuzz
 	$(Q)mkdir -p $<.found
-	$(Q)$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -close_fd_mask=2 -verbosity=0 \
+	$(Q)$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -close_fd_mask=2 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -artifact_prefix=$<. $<.found tests/fuzz/corpus/$*/

@@ -80,8 +80,8 @@ static struct pile pick_rows(const struct pile *pile, const struct nf_column *on
     to->flags = picked(from->flags, sizeof *from->flags, rows, count);
     to->columns = NULL;
     to->column_count = 0;
-    for (const struct nf_column *column = from->columns;
-         column < from->columns + from->column_count; column++) {
+    for (size_t c = 0; c < from->column_count; c++) {
+        const struct nf_column *column = &from->columns[c];
         if (only && column != only)
             continue;
         struct nf_column *added = series_add_column(to, "", "");
@@ -173,8 +173,8 @@ static void settle(struct sink *sink, struct pile *pile, struct nf_run *run)
         keep_rows(pile, rows, count);
 
     bool whole = series->sample_count == 0;
-    for (struct nf_column *column = series->columns;
-         column < series->columns + series->column_count; column++) {
+    for (size_t c = 0; c < series->column_count; c++) {
+        struct nf_column *column = &series->columns[c];
         rows = filled_rows(column, 1, series->sample_count, &count);
         if (rows && count > 0) {
             struct pile part = pick_rows(pile, column, rows, count);

@@ -120,8 +120,8 @@ bool sink_add_row(struct sink *sink, struct pile *pile, size_t *row)
 {
     struct nf_series *series = &pile->series;
     *row = series->sample_count++;
-    for (struct nf_column *column = series->columns;
-         column < series->columns + series->column_count; column++) {
+    for (size_t c = 0; c < series->column_count; c++) {
+        struct nf_column *column = &series->columns[c];
         column->values = grow_array(column->values, *row, *row + 1, sizeof(double));
         column->values[*row] = NAN;
     }

@@ -141,9 +141,10 @@ static void call_zeros_dead(struct nf_column *column, bool vouched_for)
 
 void results_summarise(struct results *results)
 {
-    for (struct nf_run *run = results->runs; run < results->runs + results->run_count; run++) {
-        for (struct nf_series *series = run->series; series < run->series + run->series_count;
-             series++) {
+    for (size_t r = 0; r < results->run_count; r++) {
+        struct nf_run *run = &results->runs[r];
+        for (size_t s = 0; s < run->series_count; s++) {
+            struct nf_series *series = &run->series[s];
             bool logged = false;
             for (size_t i = 0; i < series->column_count; i++)
                 logged |= series->columns[i].values && series->columns[i].summary.count > 0;

@@ -67,8 +67,8 @@ static void write_series(const struct header *header, const struct nf_series *se
     char *name = text_cell(series->name);
     char *line = xcalloc(strlen(name) + (header->count + 6) * CELL_SIZE, 1),
          *cells = stpcpy(line, name);
-    for (const struct nf_round *round = series->rounds;
-         round < series->rounds + series->round_count; round++) {
+    for (size_t r = 0; r < series->round_count; r++) {
+        const struct nf_round *round = &series->rounds[r];
         for (size_t i = round->first; i < round->first + round->count; i++) {
             char *at = put_number(put_number(cells, round->index), (double)i);
             at = series->start ? put_number(at, series->start[i]) : stpcpy(at, ",");

@@ -69,12 +69,13 @@ static void add_series(json_object *list, const struct nf_run *run, const struct
         json_add_number(entry, "cpu_time", per_call);
         if (run->platform == NF_EMULATOR)
             json_add_text(entry, "label", "emulated: one ns stands for one instruction");
-        for (const struct nf_column *column = series->columns;
-             column < series->columns + series->column_count; column++)
+        for (size_t c = 0; c < series->column_count; c++) {
+            const struct nf_column *column = &series->columns[c];
             if (column->values && strcmp(column->name, "time") != 0 &&
                 !json_object_object_get(entry, column->name))
                 json_add_number(entry, column->name,
                                 nf_median(column->values + first, count) / batch);
+        }
     }
 }
 

@@ -29,8 +29,8 @@ void fuzz_show(char *text, size_t size)
         import_join_processes(&results);
         results_summarise(&results);
         results_keep_newest_group(&results);
-        for (const struct nf_run *run = results.runs; run < results.runs + results.run_count;
-             run++) {
+        for (size_t r = 0; r < results.run_count; r++) {
+            const struct nf_run *run = &results.runs[r];
             for (size_t i = 0; i < run->series_count; i++)
                 check_series(&run->series[i]);
             nf_view_machine(discard, run);
