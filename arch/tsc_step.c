@@ -1,11 +1,11 @@
-/* Intervals of every length read as a comb with one tooth per step. A tooth is up to three values
+/* Intervals of every length read as a comb with one tooth per step. A tooth is up to four values
  * wide: a fractional step rounds either way, and some TSCs add a tick so as never to repeat. */
 #include "arch/tsc_step.h"
 #include "arch/hw.h"
 
 #define TALLY_SIZE   1024
 #define INTERVALS    4096
-#define WIDEST_TOOTH 3
+#define WIDEST_TOOTH 4
 #define MAX_TEETH    128
 
 struct comb {

@@ -19,7 +19,7 @@ static void replace_fixed(struct vendor_event *event)
 void vendor_add(struct vendor_events *events, struct vendor_event event)
 {
     struct cpu_id cpu;
-    if (core_from_name(event.core, &cpu) && cpu.vendor == CPU_INTEL &&
+    if (!event.obstacle && core_from_name(event.core, &cpu) && cpu.vendor == CPU_INTEL &&
         event_select(event.code) == 0)
         replace_fixed(&event);
     if (!(event.code & EVENT_CMASK))
