@@ -28,10 +28,10 @@ chill_predictors:
     jnz 1b
 
     mov $RETURN_DEPTH, %ecx
-descend:
+.Ldescend:
     dec %ecx
     jz 3f
-    call descend
+    call .Ldescend
 3:  ret
     .size chill_predictors, . - chill_predictors
 

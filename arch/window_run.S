@@ -67,7 +67,7 @@
 .endm
 
 .macro body name
-    .org bodies + (body_count << BODY_SHIFT), 0xcc
+    .org .Lbodies + (body_count << BODY_SHIFT), 0xcc
     .set body_count, body_count + 1
 \name:
 .endm
@@ -94,7 +94,7 @@
 .ifc \fence, rdtscp
     barrier cpuid
 .endif
-    jmp done
+    jmp .Ldone
 .endm
 
 .macro counter_body fence, calls
@@ -105,7 +105,7 @@
     read_counter \fence
     timed_calls \calls
     read_counter \fence
-    jmp close
+    jmp .Lclose
 .endm
 
     .section .text.window_run, "ax"
@@ -140,18 +140,18 @@ window_run:
     cmc
     adc %eax, %eax
     shl $BODY_SHIFT, %eax
-    lea bodies(%rip), %r10
+    lea .Lbodies(%rip), %r10
     add %rax, %r10
 
     mfence /* earlier stores must not drain inside the window */
     sub $1, %edx
-    jbe opened
+    jbe .Lopened
     imul $OPEN_SIZE, %edx
-    lea opened(%rip), %rax
+    lea .Lopened(%rip), %rax
     sub %rdx, %rax
     jmp *%rax
 
-opening:
+.Lopening:
     .set slot, WINDOW_MAX_COUNTERS - 1
 .rept WINDOW_MAX_COUNTERS - 1
     mov WINDOW_COUNTERS + 4 * slot(%r8), %ecx
@@ -161,14 +161,14 @@ opening:
     {disp32} mov %edx, READING_COUNTERS + 16 * slot + 4(%r9)
     .set slot, slot - 1
 .endr
-opened:
-.if opened - opening != OPEN_SIZE * (WINDOW_MAX_COUNTERS - 1)
+.Lopened:
+.if .Lopened - .Lopening != OPEN_SIZE * (WINDOW_MAX_COUNTERS - 1)
     .error "OPEN_SIZE is not the size of one opening read"
 .endif
     jmp *%r10
 
     .balign 64, 0xcc
-close:
+.Lclose:
     mov %eax, %r10d
     mov %edx, %r11d
     lfence
@@ -184,7 +184,7 @@ close:
     .set slot, 1
 .rept WINDOW_MAX_COUNTERS - 1
     cmp $slot, %edi
-    je done
+    je .Ldone
     mov WINDOW_COUNTERS + 4 * slot(%r8), %ecx
     lfence
     rdpmc
@@ -193,7 +193,7 @@ close:
     mov %edx, READING_COUNTERS + 16 * slot + 12(%r9)
     .set slot, slot + 1
 .endr
-done:
+.Ldone:
     mov %rsi, %rax
     add $FRAME_SIZE, %rsp
     pop %r15
@@ -205,7 +205,7 @@ done:
     ret
 
     .balign 64, 0xcc
-bodies:
+.Lbodies:
     .set body_count, 0
 .irp fence, lfence, rdtscp, cpuid, cr0, serialize /* the order of enum nf_fence */
     tsc_body \fence, once

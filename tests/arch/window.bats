@@ -18,7 +18,7 @@ between() {
 }
 
 empty_body() {
-    instructions "$BUILD/lib/workloads/empty.o" run | awk '{ count++ } /^ret/ { print count; exit }'
+    instructions "$BUILD/lib/built-in.bundle" nf_empty | awk '{ count++ } /^ret/ { print count; exit }'
 }
 
 # The outer counters are read before and after this code, which is the same for any number of them.
