@@ -30,37 +30,31 @@ SECTIONS
     } :rodata
     .got : { *(.got .got.plt) }
 
-    /* The data of the consoles, the log, the allocator and the firmware's state is read-only to
-     * jobs, like all that is not between the pairs of symbols below. */
+    /* Jobs can write from writable_start to writable_end only. That leaves out the data of the
+     * consoles, the log, the allocator and the firmware's state, and what is marked SEALED. */
     .data ALIGN(4K) : {
         *kernel/io/*(.data .data.*)
         *kernel/memory/*(.data .data.*)
         *kernel/firmware/*(.data .data.*)
         . = ALIGN(4K);
-        open_data_start = .;
+        writable_start = .;
         *(.data .data.*)
-        . = ALIGN(4K);
-        open_data_end = .;
     } :data
 
     .bss : {
-        *kernel/io/*(.bss .bss.*)
-        *kernel/memory/*(.bss .bss.*)
-        *kernel/firmware/*(.bss .bss.*)
-        *boot/bios/*(.bss .bss.*)
-        *(.bss.sealed)
+        EXCLUDE_FILE(*kernel/io/* *kernel/memory/* *kernel/firmware/* *boot/bios/*)
+            *(.bss .bss.* COMMON)
         . = ALIGN(4K);
         stack_guard = .; /* unmapped */
         . += 4K;
-        open_bss_start = .;
+        boot_stack_bottom = .;
         . += 512K;
         boot_stack_top = .;
-        *(.bss .bss.* COMMON)
-        . = ALIGN(4K);
-        open_bss_end = .;
+        writable_end = .;
+        *(.sbss.sealed .bss .bss.* COMMON)
     }
 
-    .payload : {
+    .payload ALIGN(4K) : {
         embedded_payload = .;
         QUAD(0) QUAD(0)
     } :payload

@@ -28,7 +28,7 @@ static void take_over_box(void)
     firmware_save_processor();
     cpu_init_boot();
     memory_init(&handoff);
-    apic_find();
+    apic_enable();
     firmware_take_interrupts();
     cpu_identify_self();
     acpi_init(handoff.rsdp);
@@ -62,9 +62,11 @@ static void start_other_cpus(void)
 {
     if (cpus_find() <= 1 || nf_plan_is(&plan, "cores", "one"))
         return;
-    nf_print(write_text,
-             "Starting the other CPUs. If nothing follows, add cores=one to the plan.\n");
-    platform_commit();
+    if (core_platform() == NF_BARE_METAL) {
+        nf_print(write_text,
+                 "Starting the other CPUs. If nothing follows, add cores=one to the plan.\n");
+        platform_commit();
+    }
     cpus_start(handoff.start_page, firmware_loader_root());
 }
 

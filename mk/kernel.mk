@@ -25,8 +25,8 @@ $(B)/kernel/%.o: %.S | $(AFTER_DEPS)
 
 # Only what runs once per sample, page or pixel is compiled for speed.
 KERNEL_HOT := arch/window arch/chill arch/neighbour arch/metal/meter arch/metal/witness core/hash \
-	core/log/% core/record core/summary core/rounds/job core/rounds/%_task core/rounds/%_tasks \
-	kernel/io/display kernel/io/serial kernel/io/saving kernel/memory/%
+	core/summary core/rounds/job core/rounds/workload_task kernel/io/display kernel/memory/frames \
+	kernel/memory/memory
 $(filter-out $(KERNEL_HOT:%=$(B)/kernel/%.o),$(call objects,kernel,$(KERNEL_SOURCES))): \
 	KERNEL_FLAGS += -Os
 
@@ -82,7 +82,8 @@ boot_loaders_test_SOURCES := boot/bios/multiboot.c boot/uefi/options.c kernel/me
 
 TEST_PACKAGES += jq
 TEST_TOOLS += $(B)/tests/probe.efi
-$(B)/uefi/probe.debug: boot/uefi/loader.ld $(call objects,uefi,$(call sources,tests/boot/probe))
+$(B)/uefi/probe.debug: boot/uefi/loader.ld \
+		$(call objects,uefi,$(call sources,tests/boot/probe) kernel/firmware/acpi_decode.c)
 	$(call step,LINK)
 	$(Q)$(link_uefi)
 

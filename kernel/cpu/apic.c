@@ -1,4 +1,5 @@
 #include "kernel/cpu/apic.h"
+#include "kernel/cpu/cpu.h"
 #include "kernel/cpu/msr.h"
 #include "kernel/cpu/traps.h"
 #include "kernel/cpu/x86.h"
@@ -38,18 +39,22 @@
 static const uint16_t lvts[APIC_LVT_COUNT] = {APIC_LVT_TIMER, 0x350, 0x360, 0x370,
                                               0x340,          0x330, 0x2f0};
 
-static bool x2apic;
 static volatile uint32_t *registers;
 static uint64_t timer_hz;
 
+static bool x2apic(void)
+{
+    return cpu_self()->x2apic;
+}
+
 static uint32_t apic_read(unsigned reg)
 {
-    return x2apic ? read_msr(MSR_X2APIC(reg)) : registers[reg / 4];
+    return x2apic() ? read_msr(MSR_X2APIC(reg)) : registers[reg / 4];
 }
 
 static void apic_write(unsigned reg, uint32_t value)
 {
-    if (x2apic)
+    if (x2apic())
         write_msr(MSR_X2APIC(reg), value);
     else
         registers[reg / 4] = value;
@@ -61,30 +66,23 @@ static size_t lvt_count(void)
     return NF_MIN(last + 1, APIC_LVT_COUNT);
 }
 
-/* x2APIC mode can only be entered from xAPIC mode, and never left. */
-static void enable(void)
+void apic_enable(void)
 {
     uint64_t base = read_msr(MSR_APIC_BASE);
     if (!(base & APIC_BASE_ENABLED))
         write_msr(MSR_APIC_BASE, base |= APIC_BASE_ENABLED);
-    if (x2apic && !(base & APIC_BASE_X2APIC))
-        write_msr(MSR_APIC_BASE, base | APIC_BASE_X2APIC);
-}
-
-void apic_find(void)
-{
-    uint64_t base = read_msr(MSR_APIC_BASE);
-    x2apic = base & APIC_BASE_X2APIC;
-    if (!x2apic)
-        registers = memory_view(base & PAGE_ADDRESS, SMALL_PAGE, PAGE_UNCACHED | PAGE_WRITABLE);
-    if (!x2apic && !registers)
-        panic("no memory is left beside the kernel and the workloads");
-    enable();
+    if (cpu_at(0)->x2apic && !(base & APIC_BASE_X2APIC))
+        write_msr(MSR_APIC_BASE, base |= APIC_BASE_X2APIC);
+    cpu_self()->x2apic = base & APIC_BASE_X2APIC;
+    if (x2apic() || registers)
+        return;
+    registers = memory_view(base & PAGE_ADDRESS, SMALL_PAGE, PAGE_UNCACHED | PAGE_WRITABLE);
+    if (!registers)
+        panic("no memory is left to map the APIC");
 }
 
 void apic_quiet(void)
 {
-    enable();
     apic_write(APIC_PRIORITY, ONLY_TOP_CLASS);
     apic_write(APIC_SPURIOUS, apic_read(APIC_SPURIOUS) | SPURIOUS_ENABLED | VECTOR_SPURIOUS);
     for (size_t i = lvt_count(); i-- > 0;)
@@ -93,19 +91,19 @@ void apic_quiet(void)
 
 uint32_t apic_id(void)
 {
-    return apic_read(APIC_ID) >> (x2apic ? 0 : 24);
+    return apic_read(APIC_ID) >> (x2apic() ? 0 : 24);
 }
 
 bool apic_reaches(uint32_t id)
 {
-    return x2apic || id <= LAST_XAPIC_ID;
+    return x2apic() || id <= LAST_XAPIC_ID;
 }
 
 void apic_send(uint32_t id, uint32_t command)
 {
     /* A write to an x2APIC register does not wait for earlier stores. */
     __asm__ volatile("mfence; lfence" : : : "memory");
-    if (x2apic) {
+    if (x2apic()) {
         write_msr(MSR_X2APIC(APIC_COMMAND), (uint64_t)id << 32 | command);
         return;
     }

@@ -3,9 +3,9 @@
 #define NF_KERNEL_CPU_APIC_H
 #include "core/base.h"
 
-/* On the boot CPU, first: finds the mode, which is never changed, and maps the registers. */
-void apic_find(void);
-/* Enables it in the boot CPU's mode, and masks every source of its own. */
+/* First, on each CPU. x2APIC mode is never left, and is entered only if the boot CPU is in it. */
+void apic_enable(void);
+/* Masks every source of its own, and holds back all interrupts but the kernel's. */
 void apic_quiet(void);
 uint32_t apic_id(void);
 /* False for an id that the mode in use cannot address. */

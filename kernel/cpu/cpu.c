@@ -2,6 +2,7 @@
 #include "core/platform.h"
 #include "kernel/cpu/apic.h"
 #include "kernel/cpu/msr.h"
+#include "kernel/cpu/mtrr_copy.h"
 #include "kernel/cpu/x86.h"
 #include "kernel/image.h"
 #include "kernel/memory/memory.h"
@@ -87,6 +88,10 @@ void cpu_identify_self(void)
     self->identity = core_identity();
     self->parking = core_parking();
     self->write_back = memory_is_write_back();
+    if (!self->write_back && self != &boot_cpu) {
+        mtrrs_adopt(memory_boot_mtrrs());
+        self->write_back = memory_is_write_back();
+    }
 }
 
 void cpu_add(struct cpu *cpu)

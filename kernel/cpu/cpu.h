@@ -17,6 +17,7 @@ struct cpu {
     struct cpu_tables tables; /* first: GDTR is how a CPU finds itself, whatever a workload does */
     unsigned index;
     uint32_t apic_id;
+    bool x2apic;
     const struct cpu_id *identity;
     struct core_parking parking;
     bool write_back; /* its MTRRs allow measuring */

@@ -39,6 +39,7 @@ void other_cpu_main(struct cpu *cpu)
 {
     static const atomic_bool never = false;
     cpu_init(cpu);
+    apic_enable();
     apic_quiet();
     cpu_identify_self();
     cpu->ready = true;
@@ -95,13 +96,15 @@ void cpus_start(uint64_t start_page, uint64_t loader_root)
 void cpus_describe(struct nf_facts *facts)
 {
     unsigned running = hw_cpu_count();
+    char text[NF_COLUMNS + 20];
+    nf_format(text, sizeof text, "%u", running);
+    if (running < listed)
+        nf_append(text, sizeof text, " of %zu", listed);
+    if (cpu_at(0)->x2apic)
+        nf_append(text, sizeof text, ", in x2APIC mode");
     if (listed == 0)
-        nf_fact_set(facts, "cpus",
-                    "1; ACPI lists none, so any others are as the firmware left them");
-    else if (running >= listed)
-        nf_fact_set(facts, "cpus", "%u", running);
-    else
-        nf_fact_set(facts, "cpus", "%u of %zu", running, listed);
+        nf_append(text, sizeof text, "; ACPI lists none, so any others are as they were found");
+    nf_fact_set(facts, "cpus", "%s", text);
     if (running < listed)
         nf_fact_set(facts, "warning-cpus",
                     "%zu of %zu CPUs %s%s%s; they may hold up the clock, or share the core",

@@ -5,6 +5,7 @@
 
 #define CR0_PE    0x00000001
 #define CR0_WP    0x00010000
+#define CR0_CD    0x40000000
 #define CR0_PG    0x80000000
 #define CR0_BASIC 0x00000033 /* PE, MP, ET, NE; the caches are on */
 

@@ -1,5 +1,4 @@
 #include "kernel/memory/memory.h"
-#include "arch/metal/core.h"
 #include "core/platform.h"
 #include "kernel/cpu/x86.h"
 #include "kernel/image.h"
@@ -16,6 +15,7 @@
 
 static struct frames frames;
 static struct page_space space;
+static struct mtrrs boot_mtrrs;
 static uint64_t heap_end, not_write_back;
 
 /* An emulator takes several times as long over memset's `rep stos`. */
@@ -48,15 +48,14 @@ static bool is_cached(enum memory_type type)
 static void keep_write_back(struct ranges *memory)
 {
     static struct ranges all;
-    struct mtrrs mtrrs;
-    mtrrs_read(&mtrrs);
+    mtrrs_read(&boot_mtrrs);
     ranges_trim(memory, LARGE_PAGE);
     all = *memory;
     for (const struct range *range = all.at; range < all.at + all.count; range++) {
-        if (is_cached(mtrrs_type(&mtrrs, range->start, range->end - range->start)))
+        if (is_cached(mtrrs_type(&boot_mtrrs, range->start, range->end - range->start)))
             continue;
         for (uint64_t page = range->start; page < range->end; page += LARGE_PAGE)
-            if (!is_cached(mtrrs_type(&mtrrs, page, LARGE_PAGE))) {
+            if (!is_cached(mtrrs_type(&boot_mtrrs, page, LARGE_PAGE))) {
                 ranges_remove(memory, page, LARGE_PAGE);
                 not_write_back += LARGE_PAGE;
             }
@@ -94,9 +93,8 @@ void memory_init(const struct handoff *handoff)
                             range->end - range->start, LARGE_PAGE, 0);
     if (!mapped)
         panic("no memory is left beside the kernel and the workloads");
-    set_flags(open_data_start, open_data_end, PAGE_WRITABLE, true);
-    set_flags(open_bss_start, open_bss_end, PAGE_WRITABLE, true);
-    set_flags(stack_guard, open_bss_start, PAGE_PRESENT, false);
+    set_flags(writable_start, writable_end, PAGE_WRITABLE, true);
+    set_flags(stack_guard, boot_stack_bottom, PAGE_PRESENT, false);
     write_cr3(space.root);
     space.window = WINDOW_START;
 }
@@ -117,13 +115,16 @@ bool memory_is_write_back(void)
     return true;
 }
 
+const struct mtrrs *memory_boot_mtrrs(void)
+{
+    return &boot_mtrrs;
+}
+
 void memory_describe(struct nf_facts *facts)
 {
-    struct mtrrs mtrrs;
-    mtrrs_read(&mtrrs);
     char text[128];
     nf_format(text, sizeof text, "%llu MiB, %s", (unsigned long long)frames.size >> 20,
-              memory_type_name(mtrrs_type(&mtrrs, frames.pool.at[0].start, LARGE_PAGE)));
+              memory_type_name(mtrrs_type(&boot_mtrrs, frames.pool.at[0].start, LARGE_PAGE)));
     if (not_write_back)
         nf_append(text, sizeof text, "; %llu MiB of another type is not used",
                   (unsigned long long)not_write_back >> 20);

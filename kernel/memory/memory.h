@@ -6,6 +6,7 @@
  * so writes through those same mappings. */
 #ifndef NF_KERNEL_MEMORY_MEMORY_H
 #define NF_KERNEL_MEMORY_MEMORY_H
+#include "arch/metal/core.h"
 #include "core/text.h"
 #include "kernel/handoff.h"
 #include "kernel/memory/paging.h"
@@ -17,6 +18,7 @@ uint64_t memory_root(void);
 void memory_describe(struct nf_facts *facts);
 /* False if the MTRRs of the calling CPU make any of the kernel's memory other than write-back. */
 bool memory_is_write_back(void);
+const struct mtrrs *memory_boot_mtrrs(void);
 
 /* Maps physical memory for good, with PAGE_ flags; NULL if that fails. */
 void *memory_view(uint64_t physical, size_t size, uint64_t flags);

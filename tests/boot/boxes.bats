@@ -28,7 +28,7 @@ small_box_without_timers() {
     run_has '.complete and .series[0].status == "ok"' s.img
 }
 
-@test "UEFI: 8 GiB, the loader above 4 GiB, 5-level paging, a watchdog and load options" {
+@test "UEFI: 8 GiB, the loader above 4 GiB, and all the oddities of probe/probe.c" {
     stick s.img "$UNRULY" workloads=beacon,crash-low cpu=0,1 runs=4 rounds=2
     mcopy -i s.img@@1M ::EFI/BOOT/BOOTX64.EFI noisefloor.efi
     # ImageBase, which OVMF follows if it can.
@@ -38,7 +38,10 @@ small_box_without_timers() {
     mcopy -i s.img@@1M noisefloor.efi ::
     mcopy -o -i s.img@@1M "$BUILD/tests/probe.efi" ::EFI/BOOT/BOOTX64.EFI
     # A slow stick keeps the firmware running for longer than its watchdog allows.
-    STICK_OPTIONS=throttling.iops-write=5 boot uefi s.img -m 8G -debugcon file:debug.log
+    STICK_OPTIONS=throttling.iops-write=5 boot uefi s.img -m 8G -smp 2,maxcpus=3 -M pit=off \
+        -debugcon file:debug.log
+    says '1 of 3 CPUs did not start \(APIC id 2\)'
+    says 'tsc-source a timer' # only the HPET is left
     says 'memory 8[01][0-9]{2} MiB, write-back'
     says 'label from-options '
     run_has '[.series[].status] == ["ok", "ok", "crashed", "crashed"]' s.img
@@ -61,14 +64,10 @@ small_box_without_timers() {
     run_has '.series[0].status == "ok"'
 }
 
-@test "a CPU that does not start is reported, and not waited for" {
-    # A MADT in which APIC ids 0, 7 and 1 are enabled. QEMU adds its header.
-    printf '\0\0\340\376\1\0\0\0' >madt
-    printf '\0\10\0%b\1\0\0\0' '\0' '\7' '\1' >>madt
-    stick s.img workloads=empty cpu=all runs=8 rounds=2 then=reboot
-    boot bios s.img -M pc-i440fx-1.6 -acpitable sig=APIC,data=madt
-    says '1 of 3 CPUs did not start \(APIC id 7\)'
-    run_has '[.series[].status] == ["ok", "ok"]'
+@test "the chipset's watchdog is stopped" {
+    stick s.img "$UNRULY" workloads=tco runs=2 rounds=1
+    boot bios s.img
+    run_has '.series[0].checksum == "0x800"'
 }
 
 @test "cores=one leaves the others alone, and says so" {

@@ -67,5 +67,7 @@ start_waiting() {
         timeout=1s
     # As on a real box, which does not say that it is an emulator.
     boot bios s.img -cpu max,-hypervisor
+    says 'Starting the other CPUs'
+    # QEMU also clears the MTRRs of a CPU that is started, so CPU 1 needs a copy of CPU 0's.
     run_has '[.series[].status] == [range(4) | "timeout"] + [range(4) | "ok"]'
 }

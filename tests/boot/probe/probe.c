@@ -1,7 +1,10 @@
 /* A UEFI application that makes OVMF behave like awkward firmware, and then starts \noisefloor.efi
- * as a shell would. It arms the watchdog, turns 5-level paging on, and keeps a timer running that
- * writes a T to the debug port whenever it fires inside a call from the kernel. */
+ * as a shell would. It arms the watchdog, turns 5-level paging on, hides the ACPI timer, lists a
+ * CPU that is not there, and keeps a timer running that writes a T to the debug port whenever it
+ * fires inside a call from the kernel. */
+#include "kernel/firmware/acpi_decode.h"
 #include "kernel/services.h"
+#include "tests/boot/fixture.h"
 #include <efi.h>
 
 #define DEBUG_PORT 0xe9
@@ -20,6 +23,26 @@ static EFIAPI void tick(EFI_EVENT event, void *context)
     __asm__ volatile("str %0" : "=r"(task));
     if (task)
         port_write8(DEBUG_PORT, 'T');
+}
+
+static const void *identity(uint64_t physical, size_t size)
+{
+    (void)size;
+    return (const void *)physical;
+}
+
+static void spoil_tables(const unsigned char *rsdp)
+{
+    static struct acpi_index index;
+    acpi_index_read(&index, rsdp, identity);
+    struct table fadt = acpi_find(&index, "FACP"), madt = acpi_find(&index, "APIC");
+    unsigned char *bytes = (unsigned char *)fadt.bytes;
+    put(bytes + 76, 4, 0);  /* PM_TMR_BLK */
+    put(bytes + 212, 8, 0); /* X_PM_TMR_BLK */
+    put_checksum(bytes, fadt.size, 9);
+    bytes = (unsigned char *)madt.bytes;
+    put(bytes + 44 + 2 * 8 + 4, 4, 1); /* enables the third processor */
+    put_checksum(bytes, madt.size, 9);
 }
 
 static void use_five_levels(EFI_BOOT_SERVICES *services)
@@ -60,6 +83,10 @@ EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *table)
     loader->LoadOptions = options;
     loader->LoadOptionsSize = sizeof options;
     port_write8(DEBUG_PORT, (uint64_t)loader->ImageBase >> 32 ? 'H' : 'L');
+    EFI_GUID acpi = ACPI_20_TABLE_GUID;
+    for (size_t i = 0; i < table->NumberOfTableEntries; i++)
+        if (memcmp(&table->ConfigurationTable[i].VendorGuid, &acpi, sizeof acpi) == 0)
+            spoil_tables(table->ConfigurationTable[i].VendorTable);
     use_five_levels(services);
     services->SetWatchdogTimer(WATCHDOG_S, 0, 0, NULL);
     return services->StartImage(child, NULL, NULL);

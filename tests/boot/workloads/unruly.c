@@ -52,6 +52,16 @@ static uint64_t check_state(void *state)
 }
 NF_WORKLOAD(.name = "survivor", .run = check_state);
 
+/* The halt bit of the TCO timer of QEMU's Q35. */
+static uint64_t read_tco(void *state)
+{
+    (void)state;
+    uint16_t control;
+    __asm__ volatile("in %1, %0" : "=a"(control) : "d"((uint16_t)0x668));
+    return control & 0x800;
+}
+NF_WORKLOAD(.name = "tco", .run = read_tco);
+
 /* The 10th call of each round runs the NMI handler. */
 static unsigned calls;
 UNRULY(fake_nmi, "nmi", if (++calls == 10) __asm__ volatile("int $2"));
