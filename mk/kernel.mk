@@ -7,10 +7,10 @@ MUSL_HEADERS := /usr/include/x86_64-linux-musl
 MUSL_LIBRARY := /usr/lib/x86_64-linux-musl/libc.a
 # /usr/include comes last, for the libraries that are only a header.
 FREESTANDING_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -U_FORTIFY_SOURCE -ffreestanding -fbuiltin \
-	-nostdinc -isystem $(MUSL_HEADERS) -idirafter /usr/include -mno-red-zone \
+	-isystem $(MUSL_HEADERS) -idirafter /usr/include -mno-red-zone \
 	-fno-stack-protector -fno-stack-clash-protection -fcf-protection=none \
 	-fno-asynchronous-unwind-tables
-COMPILER_HEADERS := -isystem $(shell $(CC) -print-file-name=include)
+COMPILER_HEADERS := -nostdinc -isystem $(shell $(CC) -print-file-name=include)
 KERNEL_FLAGS := $(FREESTANDING_FLAGS) -mcmodel=kernel -fno-pic
 
 KERNEL_SOURCES := $(call sources,core arch kernel boot/bios)
@@ -43,7 +43,7 @@ $(B)/lib/kernel.elf: $(B)/kernel/kernel.debug
 	$(call step,STRIP)
 	$(Q)objcopy --strip-debug $< $@
 
-$(B)/lint/kernel/%.tidy $(B)/lint/boot/bios/%.tidy: TIDY_FLAGS = $(KERNEL_FLAGS)
+$(B)/lint/kernel/%.tidy $(B)/lint/boot/bios/%.tidy: TIDY_FLAGS = $(KERNEL_FLAGS) -nostdlibinc
 
 GNU_EFI := /usr/lib
 LOADER_FLAGS := $(FREESTANDING_FLAGS) -fpie -fshort-wchar -DGNU_EFI_USE_MS_ABI \
@@ -73,7 +73,7 @@ $(B)/lib/loader.efi: $(B)/uefi/loader.debug
 	$(call step,PE)
 	$(Q)$(convert_uefi)
 
-$(B)/lint/boot/uefi/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS)
+$(B)/lint/boot/uefi/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS) -nostdlibinc
 
 kernel_memory_test_SOURCES := $(addprefix kernel/memory/,frames.c paging.c ranges.c)
 kernel_tables_test_SOURCES := $(addprefix kernel/firmware/,acpi_decode.c smbios.c)
@@ -91,5 +91,5 @@ $(B)/tests/probe.efi: $(B)/uefi/probe.debug
 	$(call step,PE)
 	$(Q)$(convert_uefi)
 
-$(B)/lint/tests/boot/probe/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS)
+$(B)/lint/tests/boot/probe/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS) -nostdlibinc
 $(B)/lint/tests/boot/workloads/%.tidy: TIDY_FLAGS = $(HOST_FLAGS) -Iworkloads -Iabi

@@ -55,7 +55,7 @@ static struct boot_screen read_screen(struct table tag)
 {
     uint64_t type = table_field(tag, 21, 1);
     if (type != FRAMEBUFFER_RGB && type != FRAMEBUFFER_TEXT)
-        return (struct boot_screen){SCREEN_NONE};
+        return (struct boot_screen){.kind = SCREEN_NONE};
     return (struct boot_screen){
         .kind = type == FRAMEBUFFER_RGB ? SCREEN_FRAMEBUFFER : SCREEN_VGA_TEXT,
         .address = table_field(tag, 0, 8),

@@ -40,7 +40,7 @@ static struct boot_screen read_mode(const EFI_GRAPHICS_OUTPUT_PROTOCOL_MODE *mod
 {
     const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *info = mode->Info;
     if (!info || info->PixelFormat >= PixelBltOnly || !mode->FrameBufferBase)
-        return (struct boot_screen){SCREEN_NONE};
+        return (struct boot_screen){.kind = SCREEN_NONE};
     EFI_PIXEL_BITMASK masks = info->PixelInformation;
     if (info->PixelFormat == PixelRedGreenBlueReserved8BitPerColor)
         masks = (EFI_PIXEL_BITMASK){0xff, 0xff00, 0xff0000, 0xff000000};
@@ -68,7 +68,7 @@ static struct boot_screen find_screen(void)
     EFI_HANDLE handles[16] = {system_table->ConsoleOutHandle};
     UINTN size = sizeof handles - sizeof *handles;
     boot_services->LocateHandle(ByProtocol, &protocol, NULL, &size, handles + 1);
-    struct boot_screen screen = {SCREEN_NONE};
+    struct boot_screen screen = {.kind = SCREEN_NONE};
     for (size_t i = 0; i < ARRAY_LEN(handles) && screen.kind == SCREEN_NONE; i++) {
         EFI_GRAPHICS_OUTPUT_PROTOCOL *output;
         if (handles[i] &&

@@ -18,7 +18,7 @@
 #define XCR0_AVX512 0xe0 /* all three or none */
 
 static struct cpu boot_cpu;
-SEALED static struct cpu *cpus[MAX_CPUS];
+SEALED static struct cpu *running[MAX_CPUS];
 SEALED static unsigned count;
 /* The boot CPU decides these for all. */
 SEALED static uint64_t cr4, xcr0, pat;
@@ -96,12 +96,12 @@ void cpu_identify_self(void)
 
 void cpu_add(struct cpu *cpu)
 {
-    cpus[count++] = cpu;
+    running[count++] = cpu;
 }
 
 struct cpu *cpu_at(unsigned index)
 {
-    return cpus[index];
+    return running[index];
 }
 
 bool cpus_share_core(const struct cpu *a, const struct cpu *b)
@@ -120,12 +120,12 @@ unsigned hw_cpu_index(void)
     return cpu_self()->index;
 }
 
-size_t platform_cpus(const struct nf_cpu **list)
+size_t platform_cpus(const struct nf_cpu **cpus)
 {
     SEALED static struct nf_cpu all[MAX_CPUS];
     SEALED static size_t listed;
     for (; listed < count; listed++)
-        all[listed] = (struct nf_cpu){listed, cpus[listed]->identity->kind};
-    *list = all;
+        all[listed] = (struct nf_cpu){listed, running[listed]->identity->kind};
+    *cpus = all;
     return count;
 }
