@@ -66,8 +66,9 @@ double tsc_step_of(const uint16_t *tally, size_t size)
         if (fit(&comb, &step) >= 0.9 * (comb.in_teeth + comb.in_blocks) && step > best + 0.5)
             best = step;
     }
-    double whole = (double)(uint64_t)(best + 0.5);
-    return best - whole < 0.05 && whole - best < 0.05 ? whole : best;
+    /* Base clocks are multiples of 25 MHz, so steps of 10 ns are multiples of a quarter. */
+    double quarters = (double)(uint64_t)(4 * best + 0.5) / 4;
+    return best - quarters < 0.05 && quarters - best < 0.05 ? quarters : best;
 }
 
 /* Laps of two and of three instructions, so that even an instruction count takes every value. */

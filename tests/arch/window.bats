@@ -25,7 +25,8 @@ empty_body() {
 @test "at most 10 instructions lie between the two reads of the cycle counter" {
     body=$(empty_body)
     ((body >= 1))
-    for binary in "$BUILD/lib/kernel.elf" "$BUILD/lib/noisefloor-linux"; do
+    # The Linux runner is stripped, so its object stands for it.
+    for binary in "$BUILD/lib/kernel.elf" "$BUILD/static/arch/window_run.o"; do
         window=$(instructions "$binary" window_counter_lfence_once | between rdpmc)
         echo "$binary: $window in the window, $body in the workload"
         ((window + body <= 10))
