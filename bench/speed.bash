@@ -74,7 +74,7 @@ seconds_to_histogram() {
 }
 
 bench_boot() {
-    noisefloor image runs=1000 workloads=empty -o stick.img >/dev/null 2>&1
+    timed image noisefloor image runs=1000 workloads=empty -o stick.img
     for _ in $(seq "$REPEATS"); do
         seconds_to_histogram >>boot.seconds
     done

@@ -41,6 +41,12 @@ keeps_some_rounds() {
     [ "$(json '.runs[0].clock.measured_mhz > 0')" = true ]
 }
 
+@test "under a hypervisor the disturbed share is never exact" {
+    grep -q '^flags.* hypervisor' /proc/cpuinfo || skip "this is no virtual machine"
+    run -0 noisefloor linux workloads=empty runs=20
+    grep -Eq '^disturbed +(at least|unknown)' <<<"$output"
+}
+
 @test "boots makes that many runs, with a fresh seed unless one is given" {
     noisefloor linux workloads=empty runs=2 boots=3 -o run.log >fresh
     [ "$(json '.runs | length')" = 3 ]

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define STACK      UINT64_C(0x200000000000)
@@ -248,6 +249,35 @@ TEST(the_witness_sees_a_fault_and_is_quiet_otherwise)
     assert_in_range(shared->value, 900, 1000);
 }
 
+/* The rival inherits our one CPU, so it can only run in our place. */
+static void yield_to_rival(void *arg)
+{
+    (void)arg;
+    volatile uint64_t *turn = &shared->value;
+    witness_start(machine_probe()->witness);
+    if (fork() == 0) {
+        while (*turn == 0)
+            continue;
+        *turn = 2;
+        _exit(0);
+    }
+    witness_take();
+    for (*turn = 1; *turn != 2;)
+        continue;
+    shared->done = witness_take() & NF_FLAG_SWITCH;
+    wait(NULL);
+}
+
+TEST(the_witness_sees_another_task)
+{
+    if (!(machine_probe()->witness & NF_FLAG_SWITCH)) {
+        print_message("this kernel has no rseq\n");
+        skip();
+    }
+    run_job(yield_to_rival, NULL, PATIENT_MS);
+    assert_true(shared->done);
+}
+
 /* Software events take the real system calls as far as they go without a PMU. */
 TEST(the_real_kernel_accepts_our_group)
 {
@@ -293,6 +323,7 @@ int main(void)
         cmocka_unit_test(rows_are_resident_before_a_round),
         cmocka_unit_test(a_neighbour_runs_or_is_refused),
         cmocka_unit_test(the_witness_sees_a_fault_and_is_quiet_otherwise),
+        cmocka_unit_test(the_witness_sees_another_task),
         cmocka_unit_test(the_real_kernel_accepts_our_group),
         cmocka_unit_test(the_box_id_is_that_of_the_smbios_bytes_where_they_can_be_read),
     };
