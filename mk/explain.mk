@@ -2,3 +2,4 @@ explain_test_SOURCES := tests/explain/planted.c
 explain_modes_test_SOURCES := tests/explain/planted.c
 explain_rates_test_SOURCES := tests/explain/planted.c
 explain_controls_test_SOURCES := tests/explain/planted.c
+TEST_PACKAGES += jq

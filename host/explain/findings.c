@@ -105,7 +105,7 @@ struct nf_number signed_percent(double fraction)
         nf_format(number.text, sizeof number.text, "+%.3gx", fraction);
     else
         nf_format(number.text, sizeof number.text, "%c%s", fraction < 0 ? '-' : '+',
-              nf_percent(fabs(fraction)).text);
+                  nf_percent(fabs(fraction)).text);
     return number;
 }
 

@@ -113,7 +113,8 @@ static void report_modes(struct inquiry *inquiry, const struct modes *modes, dou
                   " %s rises with the time, but as a symptom: any cause would raise it.", symptom);
 }
 
-/* Returns the excess that is left: all that is slower than the largest mode, and the faster modes. */
+/* Returns the excess that is left: all that is slower than the largest mode, and the faster modes.
+ */
 static double blame_the_rest(struct inquiry *inquiry)
 {
     size_t total = inquiry->trace->count, largest = 0;

@@ -104,12 +104,12 @@ static void blame(struct inquiry *inquiry, const struct disturbance *kind)
                         fmax(inquiry->margin, inquiry->step));
     if (p < ALPHA && split->excess >= MARGIN * split->hit_count) {
         double typical = nf_median(split->hit, split->hit_kept);
-        finding_add(
-            inquiry->out, kind->cause, account(inquiry, split->excess), kind->next,
-            "Slow samples are associated with %s: the %zu flagged (%s) are %s against "
-            "their neighbours at the median.",
-            kind->what, split->hit_count, nf_percent((double)split->hit_count / trace->count).text,
-            signed_percent(typical).text);
+        finding_add(inquiry->out, kind->cause, account(inquiry, split->excess), kind->next,
+                    "Slow samples are associated with %s: the %zu flagged (%s) are %s against "
+                    "their neighbours at the median.",
+                    kind->what, split->hit_count,
+                    nf_percent((double)split->hit_count / trace->count).text,
+                    signed_percent(typical).text);
         if (!inquiry->sorted)
             blame_flag_period(inquiry, kind->flags, split->excess);
         take_out(inquiry, kind->flags, 2 * flagged <= trace->count, typical);

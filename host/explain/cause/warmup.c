@@ -111,7 +111,8 @@ static double take_out(const struct stack *stack, size_t end, double steady)
     double excess = 0;
     for (size_t from = 0; from < end; from = bin_end(from)) {
         size_t to = NF_MIN(bin_end(from), end);
-        excess += capped(fmax(level_at(stack, from, to) - steady, 0)) * (to - from) * stack->groups.count;
+        excess +=
+            capped(fmax(level_at(stack, from, to) - steady, 0)) * (to - from) * stack->groups.count;
     }
     size_t reach = end + end / 16;
     for (size_t i = 0; i < stack->groups.count; i++)
