@@ -77,7 +77,8 @@ static void read_brand(struct cpu_id *cpu)
 {
     const struct cpuid_leaf leaves[] = {leaf(cpu, 0x80000002, 0), leaf(cpu, 0x80000003, 0),
                                         leaf(cpu, 0x80000004, 0)};
-    const char *text = (const char *)leaves;
+    char text[sizeof leaves];
+    memcpy(text, leaves, sizeof text);
     size_t length = 0;
     for (size_t i = 0; i < sizeof leaves && text[i]; i++)
         if (text[i] != ' ' || (length > 0 && cpu->brand[length - 1] != ' '))

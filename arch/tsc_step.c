@@ -2,6 +2,7 @@
  * wide: a fractional step rounds either way, and some TSCs add a tick so as never to repeat. */
 #include "arch/tsc_step.h"
 #include "arch/hw.h"
+#include <math.h>
 
 #define TALLY_SIZE   1024
 #define INTERVALS    4096
@@ -42,10 +43,8 @@ static unsigned fit(const struct comb *comb, double *step)
     unsigned explained = 0;
     double ticks = 0, steps = 0;
     for (size_t i = 0; i < comb->count; i++) {
-        double multiple = (double)(uint64_t)(comb->centres[i] / *step + 0.5);
-        double error = comb->centres[i] - multiple * *step;
-        double allowed = NF_MIN(*step / 5, 1.0 + multiple / 2);
-        if (error > allowed || error < -allowed)
+        double multiple = rint(comb->centres[i] / *step);
+        if (fabs(comb->centres[i] - multiple * *step) > NF_MIN(*step / 5, 1 + multiple / 2))
             continue;
         explained += comb->weights[i];
         ticks += comb->weights[i] * comb->centres[i];
@@ -67,8 +66,8 @@ double tsc_step_of(const uint16_t *tally, size_t size)
             best = step;
     }
     /* Base clocks are multiples of 25 MHz, so steps of 10 ns are multiples of a quarter. */
-    double quarters = (double)(uint64_t)(4 * best + 0.5) / 4;
-    return best - quarters < 0.05 && quarters - best < 0.05 ? quarters : best;
+    double quarters = rint(4 * best) / 4;
+    return fabs(best - quarters) < 0.05 ? quarters : best;
 }
 
 /* Laps of two and of three instructions, so that even an instruction count takes every value. */

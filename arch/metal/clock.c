@@ -19,7 +19,7 @@ static size_t trial_count;
 
 static bool unsettled;
 
-const char *clock_interface_name(enum clock_interface interface)
+static const char *clock_interface_name(enum clock_interface interface)
 {
     static const char names[][10] = {"none", "PERF_CTL", "HWP", "P-states", "CPPC"};
     return names[interface];
@@ -135,20 +135,17 @@ static struct trial try_settings(const struct nf_settings *settings, struct spee
 static bool finer_could_help(const struct nf_settings *settings, const struct trial *trial)
 {
     const struct clock_scale *scale = clock_scale();
-    if (!scale->can_enable_finer || clock_finer_was_enabled() || trial->got_khz == 0 ||
+    if (!scale->can_enable_finer || clock_finer_was_tried() || trial->got_khz == 0 ||
         clocks_match(trial->got_khz, trial->asked_khz) || trial->asked_khz > scale->max_khz)
         return false;
-    if (scale->interface == CLOCK_P_STATES)
-        return settings->freq == NF_FREQ_EXACT &&
-               !clocks_match(scale->state_khz[trial->level], trial->asked_khz);
-    return clocks_match(trial->level * scale->level_khz, trial->asked_khz);
+    bool on_offer = clocks_match(clock_level_khz(scale, trial->level), trial->asked_khz);
+    return scale->interface == CLOCK_P_STATES ? settings->freq == NF_FREQ_EXACT && !on_offer : on_offer;
 }
 
 static const char *why_not_pinned(const struct trial *trial)
 {
     const struct clock_scale *scale = clock_scale();
-    uint32_t offered = scale->interface == CLOCK_P_STATES ? scale->state_khz[trial->level]
-                                                          : trial->level * scale->level_khz;
+    double offered = clock_level_khz(scale, trial->level);
     if (trial->asked_khz > scale->max_khz * bus_factor())
         return "that is above the highest clock without turbo";
     if (clocks_match(trial->got_khz, offered * bus_factor()))
@@ -187,14 +184,38 @@ static struct clock_goal prepare_level(const struct nf_settings *settings,
     return (struct clock_goal){REQUEST_LEVEL, trial.asked_khz};
 }
 
+/* 0 if unknown. */
+static uint32_t measure_as_found(struct speedometer *meter)
+{
+    static uint32_t of_kind[CPU_KIND_COUNT];
+    uint32_t *khz = &of_kind[core_identity()->kind];
+    if (*khz == 0 && clock_is_as_found() && !clock_finer_was_tried() && !*core_identity()->hypervisor)
+        *khz = settle(meter, 0, unsettled ? FREE_SLICES : 1);
+    return *khz;
+}
+
+static void describe_found(uint32_t khz, struct nf_facts *facts)
+{
+    enum clock_interface interface = clock_scale()->interface;
+    char text[96] = "";
+    if (khz)
+        nf_format(text, sizeof text, "%u MHz", mhz(khz));
+    if (clock_finer_was_tried() && (interface == CLOCK_HWP || interface == CLOCK_CPPC))
+        nf_append(text, sizeof text, "%s%s off (now enabled, until a reset)", khz ? " with " : "",
+                  clock_interface_name(interface));
+    if (*text)
+        nf_fact_set(facts, "found-freq", "%s", text);
+}
+
 struct clock_goal clock_prepare(const struct nf_settings *settings, struct speedometer *meter,
                                 struct nf_facts *facts)
 {
     const struct clock_scale *scale = clock_scale();
     struct clock_goal goal = {REQUEST_AS_FOUND, 0};
+    uint32_t found_khz = measure_as_found(meter);
     bool wants_level = settings->freq != NF_FREQ_KEEP && settings->freq != NF_FREQ_TURBO;
     if (wants_level && scale->interface == CLOCK_NONE && scale->can_enable_finer &&
-        !clock_finer_was_enabled()) {
+        !clock_finer_was_tried()) {
         clock_enable_finer();
         scale = clock_scale();
     }
@@ -213,10 +234,18 @@ struct clock_goal clock_prepare(const struct nf_settings *settings, struct speed
     } else {
         goal = prepare_level(settings, meter, facts);
     }
-    if (clock_finer_was_enabled())
-        nf_fact_set(facts, "found-freq", "%s off, which was enabled and stays on until a reset",
-                    core_identity()->vendor == CPU_AMD ? "CPPC" : "HWP");
+    describe_found(found_khz, facts);
     return goal;
+}
+
+/* A core that was parked a moment ago may still be speeding up. */
+static bool runs_at(uint32_t khz, struct speedometer *meter)
+{
+    if (khz == 0)
+        return true;
+    speedometer_start(meter);
+    tsc_spin_us(SPEEDOMETER_SHORTEST_US);
+    return clocks_match(speedometer_lap_khz(meter), khz);
 }
 
 void clock_hold(struct clock_goal goal, struct speedometer *meter)
@@ -232,6 +261,6 @@ void clock_hold(struct clock_goal goal, struct speedometer *meter)
         request.khz = NF_MIN(goal.khz / bus_factor(), scale->max_khz);
         expected_khz = trial->got_khz;
     }
-    if (clock_send(request) || unsettled)
+    if (clock_send(request) || unsettled || !runs_at(expected_khz, meter))
         settle(meter, expected_khz, expected_khz ? SETTLE_SLICES : FREE_SLICES);
 }

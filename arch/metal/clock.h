@@ -15,8 +15,6 @@ struct clock_goal {
 struct clock_goal clock_prepare(const struct nf_settings *settings, struct speedometer *meter,
                                 struct nf_facts *facts);
 
-/* Returns at once if the goal is held already; else after the clock has settled, or 20 ms. */
+/* Returns once the clock has settled, or after 20 ms. */
 void clock_hold(struct clock_goal goal, struct speedometer *meter);
-
-const char *clock_interface_name(enum clock_interface interface);
 #endif

@@ -1,5 +1,6 @@
 /* Intel SDM volume 3, "Power and Thermal Management": PERF_CTL, and HWP. */
 #include "arch/metal/clock_scale.h"
+#include <math.h>
 
 #define CPUID_EIST        BIT64(7)  /* 1, ECX */
 #define CPUID_TURBO       BIT64(1)  /* 6, EAX */
@@ -58,7 +59,7 @@ static uint32_t nominal_khz(const struct cpu_id *cpu)
 {
     if (!is_modern_intel(cpu))
         return 0;
-    return field_get(msr_or_zero(MSR_PLATFORM_INFO), PLATFORM_MAX_RATIO) * bus_khz(cpu) + 0.5;
+    return lrint(field_get(msr_or_zero(MSR_PLATFORM_INFO), PLATFORM_MAX_RATIO) * bus_khz(cpu));
 }
 
 /* On recent laptops the highest ratio without turbo is far above what the cooling sustains. */
@@ -109,7 +110,7 @@ static void probe_hwp(const struct cpu_id *cpu, struct clock_scale *scale)
     scale->level_khz = hwp_level_khz(cpu, scale->highest);
     scale->estimated = cpu->hybrid || scale->level_khz != BUS_KHZ || cpu->design == DESIGN_UNKNOWN;
     scale->guaranteed = field_get(capabilities, HWP_GUARANTEED);
-    uint32_t ratio = scale->guaranteed * scale->level_khz / BUS_KHZ + 0.5;
+    uint32_t ratio = lrint(scale->guaranteed * scale->level_khz / BUS_KHZ);
     if (ratio > 0)
         scale->base_khz = NF_MIN(scale->base_khz, ratio * BUS_KHZ);
     scale->min_khz = NF_MIN(scale->min_khz, scale->base_khz);
@@ -135,9 +136,9 @@ static void probe(const struct cpu_id *cpu, struct clock_scale *scale)
         base = sustainable_ratio(cpu, MSR_TURBO_ACTIVATION, least, base);
 
     *scale = (struct clock_scale){.lowest = least, .highest = most, .level_khz = bus_khz(cpu)};
-    scale->min_khz = least * scale->level_khz + 0.5;
-    scale->base_khz = base * scale->level_khz + 0.5;
-    scale->max_khz = most * scale->level_khz + 0.5;
+    scale->min_khz = lrint(least * scale->level_khz);
+    scale->base_khz = lrint(base * scale->level_khz);
+    scale->max_khz = lrint(most * scale->level_khz);
     scale->turbo_is_off = msr_or_zero(MSR_MISC_ENABLE) & MISC_ENABLE_NO_TURBO;
     if (most > 0 && hwp_on)
         probe_hwp(cpu, scale);

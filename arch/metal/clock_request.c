@@ -1,4 +1,5 @@
 #include "arch/metal/clock_request.h"
+#include <math.h>
 
 struct order {
     struct clock_request request;
@@ -9,7 +10,7 @@ static struct clock_scale scales[CPU_KIND_COUNT];
 static bool probed[CPU_KIND_COUNT];
 static struct order current, saved;
 static unsigned dissenters;
-static bool finer_enabled;
+static bool finer_tried;
 
 /* The bits of each field at boot, packed in the order of the fields. They are under 64 in all. */
 static uint64_t as_found[CPU_MAX_COUNT];
@@ -30,7 +31,7 @@ const struct clock_scale *clock_scale(void)
     return scale;
 }
 
-static double level_khz(const struct clock_scale *scale, uint32_t level)
+double clock_level_khz(const struct clock_scale *scale, uint32_t level)
 {
     return scale->interface == CLOCK_P_STATES ? scale->state_khz[level] : level * scale->level_khz;
 }
@@ -39,8 +40,8 @@ uint32_t clock_nearest_level(const struct clock_scale *scale, double khz)
 {
     uint32_t best = scale->lowest;
     for (uint32_t level = best; level <= scale->highest; level++)
-        if (__builtin_fabs(level_khz(scale, level) - khz) <
-            __builtin_fabs(level_khz(scale, best) - khz))
+        if (fabs(clock_level_khz(scale, level) - khz) <
+            fabs(clock_level_khz(scale, best) - khz))
             best = level;
     return best;
 }
@@ -53,7 +54,7 @@ static uint32_t own_level(const struct order *order)
     if (order->kind == core_identity()->kind)
         return order->request.level;
     uint32_t level = clock_nearest_level(scale, order->request.khz);
-    if (level_khz(scale, level) <= order->request.khz * 1.001)
+    if (clock_level_khz(scale, level) <= order->request.khz * 1.001)
         return level;
     return scale->interface == CLOCK_P_STATES ? NF_MIN(level + 1, scale->highest)
                                               : NF_MAX(level - 1, scale->lowest);
@@ -150,6 +151,11 @@ bool clock_send(struct clock_request request)
     return send((struct order){request, core_identity()->kind});
 }
 
+bool clock_is_as_found(void)
+{
+    return current.request.kind == REQUEST_AS_FOUND;
+}
+
 void clock_save_request(void)
 {
     saved = current;
@@ -180,10 +186,10 @@ void clock_enable_finer(void)
         probed[kind] = false;
     /* The old request is ignored from now on, so the new one's first value stands for it. */
     on_every_cpu(remember_fields);
-    finer_enabled = true;
+    finer_tried = true;
 }
 
-bool clock_finer_was_enabled(void)
+bool clock_finer_was_tried(void)
 {
-    return finer_enabled;
+    return finer_tried;
 }

@@ -17,11 +17,13 @@ void clock_remember_as_found(void);
 
 /* The calling core's. */
 const struct clock_scale *clock_scale(void);
+double clock_level_khz(const struct clock_scale *scale, uint32_t level);
 uint32_t clock_nearest_level(const struct clock_scale *scale, double khz);
 
 /* Gives every CPU the request, unless they have it. True if anything was written. */
 bool clock_send(struct clock_request request);
-/* Runs between these two leave the requests as they were. */
+bool clock_is_as_found(void);
+/* For trying a request, and then going back. */
 void clock_save_request(void);
 void clock_restore_request(void);
 /* How many CPUs did not answer the last request, or read back another. */
@@ -29,5 +31,5 @@ unsigned clock_dissenters(void);
 
 /* Turns HWP or CPPC on everywhere, for good. */
 void clock_enable_finer(void);
-bool clock_finer_was_enabled(void);
+bool clock_finer_was_tried(void);
 #endif

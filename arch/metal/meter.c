@@ -7,9 +7,8 @@
 #include "arch/metal/tsc.h"
 #include "arch/metal/witness.h"
 #include "arch/window.h"
+#include <math.h>
 #include <string.h>
-
-#define SHORTEST_SPAN_US 50 /* for measuring the clock to a tenth of a percent */
 
 /* What a setup's `own` holds. All that a sample touches comes first. */
 struct recipe {
@@ -41,7 +40,7 @@ static double ref_cycles_step(const struct cpu_id *cpu)
     if (cpu->tsc.eax && cpu->tsc.ebx)
         return (double)cpu->tsc.ebx / cpu->tsc.eax;
     bool slow_bus = cpu->design == DESIGN_NEHALEM || cpu->design == DESIGN_WESTMERE;
-    return (unsigned)((double)tsc_info()->hz / (slow_bus ? 133.33e6 : 100e6) + 0.5);
+    return rint((double)tsc_info()->hz / (slow_bus ? 133.33e6 : 100e6));
 }
 
 static void mark_failures(const struct checked_pmu *pmu, struct event_pass *pass)
@@ -204,8 +203,8 @@ static void measure_clock(struct nf_evidence *evidence)
 {
     const struct clock_goal *goal = &this_round.recipe.clock;
     if (this_round.speedometer.valid &&
-        hw_rdtsc() - this_round.speedometer.tsc < meter_tsc_hz() / 1000000 * SHORTEST_SPAN_US)
-        tsc_spin_us(SHORTEST_SPAN_US);
+        hw_rdtsc() - this_round.speedometer.tsc < meter_tsc_hz() / 1000000 * SPEEDOMETER_SHORTEST_US)
+        tsc_spin_us(SPEEDOMETER_SHORTEST_US);
     evidence->khz = speedometer_lap_khz(&this_round.speedometer);
     evidence->pinned = goal->kind == REQUEST_LEVEL && clocks_match(evidence->khz, goal->khz);
 }

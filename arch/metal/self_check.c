@@ -95,7 +95,7 @@ static void check_every_counter(const struct cpu_id *cpu, struct checked_pmu *pm
         note_failure(pmu, wrong | dead, "102000 instructions", counts[__builtin_ctz(wrong | dead)]);
 }
 
-bool start_unasked(const struct checked_pmu *pmu, struct event_pass *pass,
+static bool start_unasked(const struct checked_pmu *pmu, struct event_pass *pass,
                    struct pmu_program *program)
 {
     const struct cpu_id *cpu = core_identity();

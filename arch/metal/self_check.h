@@ -14,8 +14,4 @@ struct checked_pmu {
 
 /* Runs once for each kind of core, in under a millisecond. */
 const struct checked_pmu *self_check(void);
-
-/* Starts the counters of the events that come unasked, on a core that has any. */
-bool start_unasked(const struct checked_pmu *pmu, struct event_pass *pass,
-                   struct pmu_program *program);
 #endif

@@ -1,6 +1,7 @@
 #include "arch/metal/speedometer.h"
 #include "arch/metal/msr.h"
 #include "arch/metal/self_check.h"
+#include <math.h>
 
 #define FASTEST_HZ 1e10
 
@@ -24,5 +25,5 @@ uint32_t speedometer_lap_khz(struct speedometer *meter)
     double seconds = (double)(meter->tsc - before.tsc) / (double)meter_tsc_hz();
     double hz = (double)((meter->cycles - before.cycles) & mask) / seconds;
     bool may_have_lapped = seconds * FASTEST_HZ > (double)mask;
-    return may_have_lapped || hz > FASTEST_HZ ? 0 : (uint32_t)(hz / 1000 + 0.5);
+    return may_have_lapped || hz > FASTEST_HZ ? 0 : lrint(hz / 1000);
 }

@@ -5,6 +5,7 @@
 #include "core/base.h"
 
 #define NO_COUNTER UINT32_MAX
+#define SPEEDOMETER_SHORTEST_US 50 /* gives the clock to a tenth of a percent */
 
 struct speedometer {
     uint32_t
