@@ -139,7 +139,8 @@ static bool finer_could_help(const struct nf_settings *settings, const struct tr
         clocks_match(trial->got_khz, trial->asked_khz) || trial->asked_khz > scale->max_khz)
         return false;
     bool on_offer = clocks_match(clock_level_khz(scale, trial->level), trial->asked_khz);
-    return scale->interface == CLOCK_P_STATES ? settings->freq == NF_FREQ_EXACT && !on_offer : on_offer;
+    return scale->interface == CLOCK_P_STATES ? settings->freq == NF_FREQ_EXACT && !on_offer
+                                              : on_offer;
 }
 
 static const char *why_not_pinned(const struct trial *trial)
@@ -189,7 +190,8 @@ static uint32_t measure_as_found(struct speedometer *meter)
 {
     static uint32_t of_kind[CPU_KIND_COUNT];
     uint32_t *khz = &of_kind[core_identity()->kind];
-    if (*khz == 0 && clock_is_as_found() && !clock_finer_was_tried() && !*core_identity()->hypervisor)
+    if (*khz == 0 && clock_is_as_found() && !clock_finer_was_tried() &&
+        !*core_identity()->hypervisor)
         *khz = settle(meter, 0, unsettled ? FREE_SLICES : 1);
     return *khz;
 }

@@ -40,8 +40,7 @@ uint32_t clock_nearest_level(const struct clock_scale *scale, double khz)
 {
     uint32_t best = scale->lowest;
     for (uint32_t level = best; level <= scale->highest; level++)
-        if (fabs(clock_level_khz(scale, level) - khz) <
-            fabs(clock_level_khz(scale, best) - khz))
+        if (fabs(clock_level_khz(scale, level) - khz) < fabs(clock_level_khz(scale, best) - khz))
             best = level;
     return best;
 }

@@ -18,7 +18,7 @@ struct clock_scale {
     uint32_t min_khz, base_khz; /* for freq=min and freq=base */
     uint32_t max_khz;           /* without turbo */
     uint32_t lowest, highest;   /* levels */
-    uint32_t guaranteed; /* the highest level that HWP promises to sustain; else 0 */
+    uint32_t guaranteed;        /* the highest level that HWP promises to sustain; else 0 */
     double level_khz;           /* for all but P-states */
     bool estimated;             /* level_khz may be off, or the core may round the result */
     uint32_t state_khz[CLOCK_P_STATES_MAX];

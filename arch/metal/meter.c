@@ -202,8 +202,8 @@ void meter_mark(void)
 static void measure_clock(struct nf_evidence *evidence)
 {
     const struct clock_goal *goal = &this_round.recipe.clock;
-    if (this_round.speedometer.valid &&
-        hw_rdtsc() - this_round.speedometer.tsc < meter_tsc_hz() / 1000000 * SPEEDOMETER_SHORTEST_US)
+    if (this_round.speedometer.valid && hw_rdtsc() - this_round.speedometer.tsc <
+                                            meter_tsc_hz() / 1000000 * SPEEDOMETER_SHORTEST_US)
         tsc_spin_us(SPEEDOMETER_SHORTEST_US);
     evidence->khz = speedometer_lap_khz(&this_round.speedometer);
     evidence->pinned = goal->kind == REQUEST_LEVEL && clocks_match(evidence->khz, goal->khz);

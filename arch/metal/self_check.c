@@ -96,7 +96,7 @@ static void check_every_counter(const struct cpu_id *cpu, struct checked_pmu *pm
 }
 
 static bool start_unasked(const struct checked_pmu *pmu, struct event_pass *pass,
-                   struct pmu_program *program)
+                          struct pmu_program *program)
 {
     const struct cpu_id *cpu = core_identity();
     struct nf_error error;

@@ -4,7 +4,7 @@
 #define NF_ARCH_METAL_SPEEDOMETER_H
 #include "core/base.h"
 
-#define NO_COUNTER UINT32_MAX
+#define NO_COUNTER              UINT32_MAX
 #define SPEEDOMETER_SHORTEST_US 50 /* gives the clock to a tenth of a percent */
 
 struct speedometer {
