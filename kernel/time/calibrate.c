@@ -1,12 +1,14 @@
 #include "kernel/time/calibrate.h"
 #include "arch/hw.h"
 
-#define HALF_SPAN_TICKS BIT64(24) /* under the PIT's 55 ms from 0.3 GHz up */
-#define READS           8
-#define ATTEMPTS        5
-#define TOLERANCE       0.002
-#define LEAST_TSC_HZ    2e8
-#define MOST_TSC_HZ     2e10
+/* In TSC ticks; under the PIT's 55 ms from 0.4 GHz up. Equal spans would hide its wraps alike. */
+#define FIRST_SPAN   20000000
+#define SECOND_SPAN  13000000
+#define READS        8
+#define ATTEMPTS     5
+#define TOLERANCE    0.002
+#define LEAST_TSC_HZ 1e7 /* Bochs is that slow */
+#define MOST_TSC_HZ  2e10
 
 struct reading {
     uint64_t tsc;
@@ -30,9 +32,10 @@ static struct reading read_both(const struct reference_timer *timer)
     return best;
 }
 
-static struct reading read_after(const struct reference_timer *timer, struct reading earlier)
+static struct reading read_after(const struct reference_timer *timer, struct reading earlier,
+                                 uint64_t span)
 {
-    while (hw_rdtsc() - earlier.tsc < HALF_SPAN_TICKS)
+    while (hw_rdtsc() - earlier.tsc < span)
         hw_add_chain(10); /* an emulator is slow to read the TSC */
     return read_both(timer);
 }
@@ -43,12 +46,14 @@ static double seconds_between(const struct reference_timer *timer, struct readin
     return ((to.count - from.count) & timer->mask) / timer->hz;
 }
 
-/* Two halves must agree, which they do not if the timer wrapped unseen or gave a wrong reading. */
+/* The two spans must agree, which they do not if the timer wrapped unseen or gave a wrong reading.
+ */
 uint64_t calibrate_tsc(const struct reference_timer *timer)
 {
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
         struct reading start = read_both(timer);
-        struct reading middle = read_after(timer, start), end = read_after(timer, middle);
+        struct reading middle = read_after(timer, start, FIRST_SPAN);
+        struct reading end = read_after(timer, middle, SECOND_SPAN);
         double first = seconds_between(timer, start, middle);
         double second = seconds_between(timer, middle, end);
         if (first == 0 || second == 0)

@@ -10,7 +10,7 @@ struct reference_timer {
     double hz;
 };
 
-/* Takes 2^25 TSC ticks, about 10 ms, and at worst five times that. 0 if the timer is absent,
+/* Takes 33 million TSC ticks, about 10 ms, and at worst five times that. 0 if the timer is absent,
  * frozen or erratic. */
 uint64_t calibrate_tsc(const struct reference_timer *timer);
 #endif

@@ -2,12 +2,9 @@
 # When time is an instruction count, any spread is the kernel's own doing.
 load boot
 
-# The solver takes minutes to emulate 25,000 times; SOLVER_RUNS=25000 asks for that.
 all_samples_are_equal() {
-    noisefloor qemu --firmware "$1" workloads=empty,add-chain,imul-chain runs=25000 -o short.log
-    run_has '.complete and ([.series[] | select(exact and .samples == 25000)] | length == 3)' short.log
-    noisefloor qemu --firmware "$1" workloads=solver runs="${SOLVER_RUNS:-1000}" -o solver.log
-    run_has 'series("solver") | exact and .counters.tsc.min > 100000' solver.log
+    noisefloor qemu --firmware "$1" workloads=empty,add-chain,imul-chain,solver runs=25000 -o run.log
+    run_has '.complete and ([.series[] | select(exact and .samples == 25000)] | length == 4)' run.log
 }
 
 @test "BIOS: all samples are equal" {
@@ -37,4 +34,19 @@ all_samples_are_equal() {
     [[ $(grep -c ',nmi,' samples.csv) == 4 ]]
     # The tenth call is the fifth sample of its round.
     [[ $(tail -n +2 samples.csv | grep -n ',nmi,' | cut -d: -f1 | xargs) == "5 25 45 65" ]]
+}
+
+@test "an NMI from outside is flagged, and is not taken for the watchdog's" {
+    stick s.img "$UNRULY" workloads=await-nmi runs=3 rounds=1 warmup=0 cpu=1 timeout=100s
+    boot_start bios s.img -debugcon file:debug.log -qtest unix:qtest.socket,server=on,wait=off \
+        -qtest-log /dev/null
+    await W debug.log
+    # A message to APIC id 1, and then the byte that the workload waits for.
+    while printf '%s\n' 'writel 0xfee01000 0x400' 'outb 0x3ff 0x4e' |
+        socat - unix-connect:qtest.socket >/dev/null 2>&1; do
+        sleep 0.02
+    done
+    boot_wait
+    run_has '.series[0].samples == 3'
+    noisefloor export serial.log --csv | grep -q '^await-nmi,.*,nmi,'
 }

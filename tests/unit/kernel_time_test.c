@@ -33,6 +33,12 @@ static uint32_t read_pit(void)
     return count;
 }
 
+/* As a TSC of 20 MHz would see it: it wraps many times in each span. */
+static uint32_t read_racing(void)
+{
+    return (uint64_t)((double)tsc / 20e6 * PIT_HZ);
+}
+
 static uint32_t read_absent(void)
 {
     return UINT32_MAX;
@@ -67,6 +73,7 @@ TEST(a_timer_that_is_absent_or_erratic_gives_no_rate)
     stall_ticks = 0;
     assert_int_equal(calibrate(read_absent), 0);
     assert_int_equal(calibrate(read_noise), 0);
+    assert_int_equal(calibrate(read_racing), 0);
 }
 
 TEST(dates_in_bcd_binary_and_twelve_hours)
