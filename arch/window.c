@@ -21,7 +21,7 @@ void window_store(const struct window *window, const struct window_reading *read
     uint64_t ticks = reading->tsc.after - reading->tsc.before;
     /* Such short rows take three cache lines in eight samples, and a trip to memory would cost
      * more than all the rest of a sample. */
-    if (window->stored == 0) {
+    if (window->count == 0) {
         row[NF_ROW_START] = reading->tsc.before;
         row[NF_ROW_FLAGS] = flags;
         row[NF_ROW_VALUES] = ticks;
@@ -30,7 +30,7 @@ void window_store(const struct window *window, const struct window_reading *read
     store_past_caches(&row[NF_ROW_START], reading->tsc.before);
     store_past_caches(&row[NF_ROW_FLAGS], flags);
     store_past_caches(&row[NF_ROW_VALUES], ticks);
-    for (size_t i = 0; i < window->stored; i++)
+    for (size_t i = 0; i < window->count; i++)
         store_past_caches(&row[NF_ROW_VALUES + 1 + i], window_count(window, reading, i));
     __asm__ volatile("sfence" : : : "memory"); /* another CPU may be the next to read the row */
 }

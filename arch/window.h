@@ -22,7 +22,6 @@ struct window {
     uint32_t batch; /* calls of run; at least 1 */
     uint32_t count;
     uint32_t counters[WINDOW_MAX_COUNTERS]; /* rdpmc indices, innermost first */
-    uint32_t stored;                        /* so many of them, from the first, go into a row */
     uint64_t mask;                          /* 2^width - 1 */
 };
 
@@ -46,7 +45,7 @@ static inline uint64_t window_count(const struct window *window,
     return (reading->counters[index].after - reading->counters[index].before) & window->mask;
 }
 
-/* Writes the row of meter_sample: the start, the flags, the ticks, and the stored counts. */
+/* Writes the row of meter_sample: the start, the flags, the ticks, and the counts. */
 void window_store(const struct window *window, const struct window_reading *reading, unsigned flags,
                   uint64_t *row);
 

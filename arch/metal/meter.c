@@ -69,7 +69,6 @@ static void set_columns(const struct event_pass *pass, struct nf_meter_setup *se
         if (event->role == ROLE_REF_CYCLES)
             setup->columns[1 + i].step = ref_cycles_step(core_identity());
     }
-    window->stored = window->count;
 }
 
 static bool plan_counters(struct nf_meter_setup *setup, const char *events, struct recipe *recipe,

@@ -46,7 +46,7 @@ static uint64_t body(void *state)
 
 static void check_window(enum nf_fence fence, uint32_t batch, uint32_t count)
 {
-    struct window window = {fence, batch, count, .stored = count, .mask = BITS64(39, 0)};
+    struct window window = {fence, batch, count, .mask = BITS64(39, 0)};
     struct window_reading reading;
     uint64_t row[NF_ROW_VALUES + 1 + WINDOW_MAX_COUNTERS + 1] = {0};
     /* No processor has these, so rdpmc faults even where a process may use it. */

@@ -96,7 +96,6 @@ bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error)
         .fence = settings->fence,
         .batch = settings->batch,
         .count = own->spec.count,
-        .stored = own->spec.count,
         .mask = own->width ? BITS64(own->width - 1, 0) : 0,
     };
 
