@@ -22,6 +22,10 @@ static const char *const names[SITE_KINDS] = {
     [SITE_END] = "<meter_end>:",
 };
 
+struct span {
+    uint64_t start, size;
+};
+
 static enum site_kind kind_named(const char *name)
 {
     enum site_kind kind = 0;
@@ -30,8 +34,19 @@ static enum site_kind kind_named(const char *name)
     return kind;
 }
 
-/* A line is "ADDRESS <function>:" or "ADDRESS:\tinstruction operands". */
-static void add_line(struct sites *sites, char *line, const char **function)
+/* In the symbol table, a line is "ADDRESS FLAGS SECTION\tSIZE NAME". */
+static struct span find_window(const char *listing)
+{
+    const char *line = strstr(listing, " window_run\n");
+    if (!line)
+        die("the kernel has no window_run");
+    while (line > listing && line[-1] != '\n')
+        line--;
+    return (struct span){strtoull(line, NULL, 16), strtoull(strchr(line, '\t'), NULL, 16)};
+}
+
+/* In the code, a line is "ADDRESS <label>:" or "ADDRESS:\tinstruction operands". */
+static void add_line(struct sites *sites, char *line, struct span window, const char **function)
 {
     char *rest;
     uint64_t address = strtoull(line, &rest, 16);
@@ -41,7 +56,7 @@ static void add_line(struct sites *sites, char *line, const char **function)
     if (*word == '<')
         *function = word;
     enum site_kind kind = kind_named(word);
-    bool in_window = strncmp(*function, "<window_", strlen("<window_")) == 0;
+    bool in_window = address - window.start < window.size;
     bool reads_tsc = kind == SITE_RDTSC || kind == SITE_RDTSCP;
     if (kind == SITE_KINDS || (reads_tsc && !in_window && strcmp(*function, "<hw_rdtsc>:") != 0))
         return;
@@ -54,13 +69,15 @@ void sites_find(struct sites *sites, const char *kernel)
 {
     struct words argv = {0};
     struct bytes listing;
-    words_add(&argv, "objdump", "--disassemble", "--no-show-raw-insn", "--", kernel, NULL);
+    words_add(&argv, "objdump", "--syms", "--disassemble", "--no-show-raw-insn", "--", kernel,
+              NULL);
     if (!tool_run(&argv, &listing))
         die("%s", listing.data);
+    struct span window = find_window(listing.data);
     const char *function = "";
     char *rest = listing.data;
     for (char *line; (line = strsep(&rest, "\n"));)
-        add_line(sites, line, &function);
+        add_line(sites, line, window, &function);
     free(listing.data);
 
     uint64_t found = 0;
