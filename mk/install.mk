@@ -20,10 +20,10 @@ deb: all $(B)/noisefloor.1 ## build a Debian package in build/
 	$(Q)packaging/deb $(B)
 
 # The reader is for any architecture: it has no arch/ code, and none of the parts that measure.
-READER_SOURCES := $(filter-out $(addsuffix /%,host/build host/events host/image host/linux), \
-	$(filter %.c,$(call sources,core host)))
+READER_SOURCES := $(filter-out host/build/% host/events/% host/linux/% host/image/%_command.c, \
+	$(call sources,core host))
 
-$(B)/reader/%.o: %.c | $(AFTER_DEPS)
+$(B)/reader/%.o: $$(wildcard $$*.[cS]) | $(AFTER_DEPS)
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
 
