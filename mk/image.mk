@@ -22,7 +22,31 @@ $(B)/lib/grub-core.img: host/image/grub.cfg | $(AFTER_DEPS)
 	$(Q)grub-mkimage -O i386-pc -d $(GRUB_PC) -p '(,1)/' -c $< -o $@ \
 		biosdisk part_msdos part_gpt fat multiboot2
 
-PRODUCTS += $(B)/lib/grub-boot.img $(B)/lib/grub-core.img
+IMAGE_PARTS = $(B)/noisefloor $(BUNDLE_FILES) \
+	$(addprefix $(B)/lib/,grub-boot.img grub-core.img kernel.elf loader.efi noisefloor-linux)
+PRODUCTS += $(addprefix $(B)/noisefloor.,img elf efi)
+
+SIGNING := $(if $(SIGN_KEY)$(SIGN_CERT),--sign-key '$(SIGN_KEY)' --sign-cert '$(SIGN_CERT)')
+$(B)/noisefloor.img: IMAGE_OPTIONS := $(if $(GPT),--gpt) $(SIGNING)
+$(B)/noisefloor.efi: IMAGE_OPTIONS := $(SIGNING)
+
+# Changes only when the options do.
+$(B)/image-options: FORCE
+	@mkdir -p $(@D); echo "$(GPT) $(SIGNING)" | cmp -s - $@ || echo "$(GPT) $(SIGNING)" >$@
+
+# The command refuses to replace an image that holds results, and make must not delete one either.
+.PRECIOUS: $(B)/noisefloor.img
+$(addprefix $(B)/noisefloor.,img elf efi): $$(IMAGE_PARTS) $(B)/image-options
+	$(call step,IMAGE)
+	$(Q)$(B)/noisefloor image $(IMAGE_OPTIONS) -o $@
+
+PLAN ?= workloads=add-chain,solver,chase runs=500
+
+.PHONY: FORCE image run
+image: $(B)/noisefloor.img ## the stick image; options: GPT=1, SIGN_KEY=FILE SIGN_CERT=FILE
+
+run: $(B)/noisefloor.img ## boot the image in QEMU and show histograms; PLAN='...' sets the plan
+	$(Q)$(B)/noisefloor qemu $< $(PLAN)
 
 io_sources = tests/stick/fake_box.c $(patsubst %,kernel/io/%.c,$1)
 fat_test_SOURCES := $(call io_sources,)

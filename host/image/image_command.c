@@ -1,0 +1,79 @@
+/* noisefloor image: a stick image, or one file that boots. */
+#include "host/build/build.h"
+#include "host/image/embed.h"
+#include "host/image/plumbing.h"
+#include "host/image/stick.h"
+#include "host/linux/runner.h"
+#include <stdlib.h>
+
+struct signer {
+    const char *key, *certificate; /* both NULL for no signature */
+};
+
+static struct bytes signed_efi(const struct bytes *payload, const struct signer *signer)
+{
+    struct bytes efi = embed_efi(payload);
+    if (!signer->key)
+        return efi;
+    char *path = must_write_scratch("to-sign.efi", &efi);
+    must_run("sbsign", "--key", signer->key, "--cert", signer->certificate, "--output", path, path,
+             NULL);
+    free(efi.data);
+    efi = must_read(path);
+    free(path);
+    return efi;
+}
+
+static void write_stick(struct stick *stick, const struct build *build, const struct signer *signer,
+                        const char *path)
+{
+    stick->elf = embed_elf(&build->packed);
+    stick->efi = signed_efi(&build->packed, signer);
+    stick->runner = runner_with_payload(&build->packed);
+    stick->plan = build->payload.plan;
+    stick_write(stick, path);
+    free(stick->elf.data);
+    free(stick->efi.data);
+    free(stick->runner.data);
+}
+
+static enum exit_code run(struct args *args)
+{
+    const char *path = args_value(args, "-o");
+    if (!path)
+        die("name the file to make: -o stick.img, or a name that ends in .efi or .elf");
+    bool is_elf = has_extension(path, ".elf"), is_efi = has_extension(path, ".efi");
+    struct signer signer = {.key = args_value(args, "--sign-key")};
+    signer.certificate = args_value(args, "--sign-cert");
+    if (!signer.key != !signer.certificate)
+        die("signing needs both --sign-key and --sign-cert");
+    if (signer.key && is_elf)
+        die("an .elf file is for BIOS, which checks no signature; sign an .efi or an .img");
+    struct stick stick = {.gpt = args_flag(args, "--gpt")};
+    uint64_t log_mib = take_count(args, "--log-mib", STICK_MOST_LOG_MIB);
+    if ((stick.gpt || log_mib) && (is_elf || is_efi))
+        die("--gpt and --log-mib are for a stick image, and %s is a single file", path);
+    stick.log_size = (log_mib ? log_mib : STICK_DEFAULT_LOG_MIB) << 20;
+
+    char *temporary = output_begin(path);
+    const struct build *build = build_from_args(args, BUILD_FOR_ANOTHER_BOX);
+    if (is_elf || is_efi) {
+        struct bytes file =
+            is_elf ? embed_elf(&build->packed) : signed_efi(&build->packed, &signer);
+        must_write(temporary, &file);
+        free(file.data);
+    } else {
+        write_stick(&stick, build, &signer, temporary);
+    }
+    output_commit(temporary, path);
+    free(temporary);
+    return EXIT_OK;
+}
+
+COMMAND(.name = "image", .usage = "[SOURCE...] [PLAN...] -o FILE",
+        .summary = "Make a stick image (.img), or one file that boots (.elf, .efi)",
+        .options = "  --gpt                  a GPT instead of an MBR, for firmware that wants one\n"
+                   "  --log-mib N            the size of results.log; the default is 100\n"
+                   "  --sign-key FILE        sign for Secure Boot with your own key (PEM, with no\n"
+                   "  --sign-cert FILE       passphrase) and its certificate\n" BUILD_OPTIONS_HELP,
+        .run = run);

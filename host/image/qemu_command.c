@@ -1,0 +1,162 @@
+/* noisefloor qemu: a dry run. It boots a stick of its own, or a copy of the user's. */
+#include "core/stick.h"
+#include "host/build/build.h"
+#include "host/image/embed.h"
+#include "host/image/emulator.h"
+#include "host/image/plumbing.h"
+#include "host/image/stick.h"
+#include "host/image/stick_log.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_MEMORY_MIB 1024
+#define DEFAULT_PATIENCE_S 300
+
+/* Returns the first argument that names something to boot, and removes it. */
+static const char *take_image(struct args *args)
+{
+    for (int i = 0; i < args->count; i++) {
+        const char *word = args->words[i];
+        if (strncmp(word, "label=", 6) != 0 &&
+            (has_extension(word, ".img") || has_extension(word, ".elf") ||
+             has_extension(word, ".efi"))) {
+            args_flag(args, word);
+            return word;
+        }
+    }
+    return NULL;
+}
+
+static struct bytes stick_of(struct stick stick, const char *path)
+{
+    stick.plan = "";
+    stick.log_size = (uint64_t)STICK_DEFAULT_LOG_MIB << 20;
+    stick_write(&stick, path);
+    return stick.elf.data ? stick.elf : stick.efi;
+}
+
+/* These two make the image at path, and return its kernel: the ELF file, or one that holds it. */
+static struct bytes stick_from_sources(struct args *args, bool uefi, const char *path)
+{
+    const struct bytes *payload = &build_from_args(args, BUILD_FOR_EMULATOR)->packed;
+    return stick_of(uefi ? (struct stick){.efi = embed_efi(payload)}
+                         : (struct stick){.elf = embed_elf(payload)},
+                    path);
+}
+
+static struct bytes stick_from_image(const char *name, bool uefi, const char *path)
+{
+    struct bytes image = must_read(name), kernel;
+    if (has_extension(name, uefi ? ".elf" : ".efi"))
+        die("%s does not boot under that firmware; leave --firmware out", name);
+    if (!has_extension(name, ".img"))
+        return stick_of(uefi ? (struct stick){.efi = image} : (struct stick){.elf = image}, path);
+    if (!stick_read_file(&image, STICK_KERNEL_FILE, &kernel, NULL))
+        die("%s is not a noisefloor stick; make one with `noisefloor image`", name);
+    must_write(path, &image);
+    free(image.data);
+    return kernel;
+}
+
+static const char *linked_in_plan(const struct bytes *kernel, const char *name)
+{
+    struct nf_payload payload;
+    struct nf_error error;
+    for (size_t at = 0; at < kernel->size; at += 16)
+        if (nf_payload_open(&payload, kernel->data + at, kernel->size - at, &error))
+            return payload.plan;
+    die("%s holds no workloads; make it with `noisefloor image`", name);
+}
+
+static struct nf_plan *plan_of_args(struct args *args)
+{
+    struct nf_plan *plan = xcalloc(1, sizeof *plan);
+    struct nf_error error;
+    args_finish(args, 0, args->count);
+    for (int i = 0; i < args->count; i++) {
+        char *value = strchr(args->words[i], '=');
+        if (!value)
+            die("an image takes only key=value words, and '%s' is none", args->words[i]);
+        *value++ = '\0';
+        if (!nf_plan_set(plan, args->words[i], value, &error))
+            die("%s", error.text);
+    }
+    return plan;
+}
+
+/* A mistake in the plan is left for the image to report, as it would on a box. */
+static void add_leniently(struct nf_plan *plan, const char *text, size_t size)
+{
+    struct nf_error ignored;
+    (void)!nf_plan_add(plan, text ? text : "", size, "", &ignored);
+}
+
+/* Puts the words, and what a dry run needs, at the end of the plan's file that is read last. */
+static void extend_plan(const char *path, const char *linked_in, const struct nf_plan *extra)
+{
+    static struct nf_plan whole;
+    static char words[NF_PLAN_SIZE];
+    struct bytes image = must_map(path), first = {0}, last = {0}, kernel = {0};
+    uint64_t volume;
+    if (!stick_read_file(&image, NF_PLAN_FILE, &first, &volume))
+        (void)!stick_read_file(&image, STICK_KERNEL_FILE, &kernel, &volume);
+    (void)!stick_read_file(&image, NF_PLAN_FILE_TXT, &last, NULL);
+    add_leniently(&whole, linked_in, strlen(linked_in));
+    add_leniently(&whole, first.data, first.size);
+    add_leniently(&whole, last.data, last.size);
+    add_leniently(&whole, words, nf_plan_words(extra, words));
+
+    char *added =
+        xasprintf("\n%s\n%s\n%s\n%s\n", words, nf_plan_given(&whole, "seed") ? "" : "seed=1",
+                  nf_plan_is(&whole, "records", "off") ? "records=on" : "",
+                  nf_plan_is(&whole, "console", "none") ? "console=auto" : "");
+    last.data = xreallocarray(last.data, last.size + strlen(added) + 1, 1);
+    last.size = stpcpy(last.data + last.size, added) - last.data;
+    stick_put_file(path, volume, NF_PLAN_FILE_TXT, &last);
+    free(added);
+    free(kernel.data);
+    free(first.data);
+    free(last.data);
+}
+
+static enum exit_code run(struct args *args)
+{
+    const char *log = args_value(args, "-o"), *firmware = args_value(args, "--firmware");
+    uint64_t memory = take_count(args, "--memory", 1 << 20);
+    uint64_t patience = take_count(args, "--patience", UINT32_MAX);
+    const char *image = take_image(args);
+    if (firmware && !nf_same_word(firmware, "bios") && !nf_same_word(firmware, "uefi"))
+        die("--firmware takes bios or uefi, not '%s'", firmware);
+    struct emulator emulator = {
+        .uefi = firmware ? nf_same_word(firmware, "uefi") : image && has_extension(image, ".efi"),
+        .memory_mib = memory ? memory : DEFAULT_MEMORY_MIB,
+        .patience_s = patience ? patience : DEFAULT_PATIENCE_S,
+    };
+
+    follow_catch_signals();
+    char *path = xasprintf("%s/" EMULATOR_IMAGE, scratch_folder());
+    struct nf_plan *extra = plan_of_args(image ? args : &(struct args){0});
+    struct bytes kernel = image ? stick_from_image(image, emulator.uefi, path)
+                                : stick_from_sources(args, emulator.uefi, path);
+    extend_plan(path, linked_in_plan(&kernel, image ? image : path), extra);
+    free(kernel.data);
+    free(extra);
+    free(path);
+
+    struct follower follower = {.log = log ? log_open(log) : NULL, .text = stdout};
+    const char *cause;
+    do
+        cause = emulator_boot(&emulator, &follower);
+    while (!cause && follower.state == FOLLOW_REBOOTING);
+    return follow_finish(&follower, cause);
+}
+
+COMMAND(.name = "qemu", .usage = "[SOURCE... | IMAGE] [PLAN...] [-o LOG]",
+        .summary = "A dry run under QEMU, where a tick is 1/32 of an instruction",
+        .options = "  IMAGE                  an .img, .elf or .efi file; it is never changed\n"
+                   "  -o LOG                 add the whole log, with the samples, to this file\n"
+                   "  --firmware bios|uefi   SeaBIOS, the default, or OVMF\n"
+                   "  --memory MIB           the emulated box's memory; the default is 1024\n"
+                   "  --patience SECONDS     give up after this long a silence; the default is "
+                   "300\n" BUILD_OPTIONS_HELP,
+        .run = run);
