@@ -76,7 +76,8 @@ $(B)/lib/loader.efi: $(B)/uefi/loader.debug
 $(B)/lint/boot/uefi/%.tidy: TIDY_FLAGS = $(LOADER_FLAGS) -nostdlibinc
 
 kernel_memory_test_SOURCES := $(addprefix kernel/memory/,frames.c paging.c ranges.c)
-kernel_tables_test_SOURCES := $(addprefix kernel/firmware/,acpi_decode.c smbios.c)
+kernel_tables_test_SOURCES := $(addprefix kernel/firmware/,acpi_decode.c smbios.c) \
+	kernel/memory/ranges.c
 kernel_time_test_SOURCES := $(addprefix kernel/time/,calibrate.c rtc.c)
 boot_loaders_test_SOURCES := boot/bios/multiboot.c boot/uefi/options.c kernel/memory/ranges.c
 

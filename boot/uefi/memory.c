@@ -7,7 +7,9 @@
 #define START_PAGE_LIMIT 0xa0000
 /* The firmware keeps an eighth of the memory below 4 GiB, at most this, for its disk drivers. */
 #define FIRMWARE_SHARE (UINT64_C(64) << 20)
-#define ADDRESS_SPACE  UINT64_MAX
+/* EFI_MEMORY_SP: CXL or high-bandwidth memory, whose latency is not that of the rest. */
+#define MEMORY_SPECIFIC_PURPOSE 0x40000
+#define ADDRESS_SPACE           UINT64_MAX
 
 void *allocate_pages(size_t size, uint64_t limit)
 {
@@ -24,7 +26,13 @@ static uint64_t new_table(void)
     return (uint64_t)allocate_pages(SMALL_PAGE, FOUR_GIB);
 }
 
-/* ram is rounded out to large pages; unused is exact. */
+static bool is_ordinary_and_free(const EFI_MEMORY_DESCRIPTOR *entry)
+{
+    return entry->Type == EfiConventionalMemory && (entry->Attribute & EFI_MEMORY_WB) &&
+           !(entry->Attribute & MEMORY_SPECIFIC_PURPOSE);
+}
+
+/* ram is rounded out to large pages; unused leaves out scraps. */
 static bool read_memory_map(struct ranges *ram, struct ranges *unused)
 {
     UINTN size = 0, key, step;
@@ -38,7 +46,7 @@ static bool read_memory_map(struct ranges *ram, struct ranges *unused)
     for (size_t at = 0; at + step <= size; at += step) {
         const EFI_MEMORY_DESCRIPTOR *entry = (const void *)(map + at);
         uint64_t start = entry->PhysicalStart, end = start + entry->NumberOfPages * SMALL_PAGE;
-        if (entry->Type == EfiConventionalMemory && (entry->Attribute & EFI_MEMORY_WB))
+        if (is_ordinary_and_free(entry) && end - start >= LARGE_PAGE)
             ranges_add(unused, start, end - start);
         if (entry->Type != EfiMemoryMappedIO && entry->Type != EfiReservedMemoryType) {
             start = align_down(start, LARGE_PAGE);

@@ -36,6 +36,12 @@
 #define MADT_LOCAL_X2APIC 9
 #define MADT_ENABLED      1
 
+#define SRAT_ENTRIES 48
+#define SRAT_APIC    0
+#define SRAT_MEMORY  1
+#define SRAT_X2APIC  2
+#define SRAT_ENABLED 1
+
 #define HPET_BASE 40
 
 #define WDAT_ENTRY_COUNT       64
@@ -101,6 +107,14 @@ struct table acpi_find(const struct acpi_index *index, const char *signature)
     return (struct table){0};
 }
 
+/* The MADT's and the SRAT's entries start with their type and their length. */
+static bool next_entry(struct table table, size_t *at, struct table *entry)
+{
+    *entry = table_part(table, *at, table_field(table, *at + 1, 1));
+    *at += entry->size;
+    return entry->size >= 2;
+}
+
 /* An id of all ones is padding, whatever its flags say. */
 static bool enabled_processor(struct table entry, uint32_t *id)
 {
@@ -119,11 +133,8 @@ static bool enabled_processor(struct table entry, uint32_t *id)
 size_t acpi_processors(struct table madt, uint32_t *ids, size_t capacity)
 {
     size_t count = 0;
-    for (size_t at = MADT_ENTRIES;;) {
-        struct table entry = table_part(madt, at, table_field(madt, at + 1, 1));
-        if (entry.size < 2)
-            return count;
-        at += entry.size;
+    struct table entry;
+    for (size_t at = MADT_ENTRIES; next_entry(madt, &at, &entry);) {
         uint32_t id = 0;
         bool fresh = enabled_processor(entry, &id);
         for (size_t i = 0; fresh && i < NF_MIN(count, capacity); i++)
@@ -132,6 +143,38 @@ size_t acpi_processors(struct table madt, uint32_t *ids, size_t capacity)
             ids[count] = id;
         count += fresh;
     }
+    return count;
+}
+
+static bool find_node(struct table srat, uint32_t apic_id, uint32_t *node)
+{
+    struct table entry;
+    for (size_t at = SRAT_ENTRIES; next_entry(srat, &at, &entry);) {
+        if (entry.bytes[0] == SRAT_APIC && table_field(entry, 3, 1) == apic_id &&
+            (table_field(entry, 4, 4) & SRAT_ENABLED)) {
+            *node = table_field(entry, 9, 3) << 8 | table_field(entry, 2, 1);
+            return true;
+        }
+        if (entry.bytes[0] == SRAT_X2APIC && table_field(entry, 8, 4) == apic_id &&
+            (table_field(entry, 12, 4) & SRAT_ENABLED)) {
+            *node = table_field(entry, 4, 4);
+            return true;
+        }
+    }
+    return false;
+}
+
+void acpi_local_memory(struct table srat, uint32_t apic_id, struct ranges *memory)
+{
+    uint32_t node = 0;
+    memory->count = 0;
+    if (!find_node(srat, apic_id, &node))
+        return;
+    struct table entry;
+    for (size_t at = SRAT_ENTRIES; next_entry(srat, &at, &entry);)
+        if (entry.bytes[0] == SRAT_MEMORY && table_field(entry, 2, 4) == node &&
+            (table_field(entry, 28, 4) & SRAT_ENABLED))
+            ranges_add(memory, table_field(entry, 8, 8), table_field(entry, 16, 8));
 }
 
 static struct acpi_register generic_register(struct table table, size_t at, unsigned size)

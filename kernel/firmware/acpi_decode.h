@@ -3,6 +3,7 @@
 #ifndef NF_KERNEL_FIRMWARE_ACPI_DECODE_H
 #define NF_KERNEL_FIRMWARE_ACPI_DECODE_H
 #include "kernel/firmware/table.h"
+#include "kernel/memory/ranges.h"
 
 #define ACPI_RSDP_SIZE  36
 #define ACPI_MAX_TABLES 128
@@ -20,6 +21,9 @@ struct table acpi_find(const struct acpi_index *index, const char *signature);
 
 /* The APIC ids of the enabled processors, each once. Stores up to capacity, and counts the rest. */
 size_t acpi_processors(struct table madt, uint32_t *ids, size_t capacity);
+
+/* The memory of a processor's own NUMA node; none if the SRAT does not say. */
+void acpi_local_memory(struct table srat, uint32_t apic_id, struct ranges *memory);
 
 enum acpi_space { ACPI_MEMORY, ACPI_PORT };
 

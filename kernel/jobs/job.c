@@ -2,6 +2,7 @@
 #include "kernel/cpu/calls.h"
 #include "kernel/cpu/msr.h"
 #include "kernel/cpu/x86.h"
+#include "kernel/firmware/acpi.h"
 #include "kernel/jobs/neighbours.h"
 #include "kernel/jobs/watchdog.h"
 #include "kernel/memory/memory.h"
@@ -94,6 +95,14 @@ static bool run_elsewhere(void)
     return true;
 }
 
+/* As Linux does: another socket's memory is slower to reach. */
+static void lend_local_memory(void)
+{
+    static struct ranges local;
+    acpi_local_memory(acpi_get("SRAT"), job.cpu->apic_id, &local);
+    memory_begin_job(&local);
+}
+
 static bool refuse_job(struct nf_fault *fault, unsigned index, const char *why)
 {
     *fault = (struct nf_fault){.status = NF_CRASHED};
@@ -113,6 +122,7 @@ bool platform_run_job(unsigned cpu, uint64_t timeout_ms, void (*function)(void *
     job.function = function;
     job.arg = arg;
     job.timeout_ms = timeout_ms;
+    lend_local_memory();
     if (cpu == 0)
         run_here();
     else if (!run_elsewhere())

@@ -8,21 +8,13 @@ void frames_init(struct frames *frames, const struct ranges *memory)
     frames->pool = *memory;
     ranges_remove(&frames->pool, 0, LARGE_PAGE); /* 0 is the answer for "none" */
     ranges_trim(&frames->pool, LARGE_PAGE);
-    frames->size = frames->kept = 0;
-    for (size_t i = 0; i < frames->pool.count; i++)
-        frames->size += frames->pool.at[i].end - frames->pool.at[i].start;
-    frames_recall(frames);
+    frames->size = ranges_size(&frames->pool);
+    frames->kept = 0;
 }
 
 uint64_t frames_left(const struct frames *frames)
 {
-    return align_down(frames->size - frames->kept - frames->lent, LARGE_PAGE);
-}
-
-uint64_t frames_left_to_lend(const struct frames *frames)
-{
-    return frames_left(frames) + (frames->large.count - frames->large.next) * LARGE_PAGE +
-           (frames->small.count - frames->small.next) * SMALL_PAGE;
+    return align_down(frames->size - frames->kept, LARGE_PAGE);
 }
 
 static uint64_t address_at(const struct frames *frames, uint64_t offset)
@@ -35,10 +27,36 @@ static uint64_t address_at(const struct frames *frames, uint64_t offset)
 
 uint64_t frames_keep(struct frames *frames)
 {
-    if (frames->kept + frames->lent == frames->size)
+    if (frames->kept == frames->size)
         return 0;
     frames->kept += SMALL_PAGE;
     return address_at(frames, frames->kept - SMALL_PAGE);
+}
+
+static void remove_all(struct ranges *set, const struct ranges *others)
+{
+    for (const struct range *range = others->at; range < others->at + others->count; range++)
+        ranges_remove(set, range->start, range->end - range->start);
+    ranges_trim(set, LARGE_PAGE);
+}
+
+void frames_begin_job(struct frames *frames, const struct ranges *near)
+{
+    frames->far = frames->pool;
+    if (frames->kept > 0)
+        ranges_remove(&frames->far, 0, address_at(frames, frames->kept - 1) + 1);
+    frames->near = frames->far;
+    remove_all(&frames->far, near);
+    remove_all(&frames->near, &frames->far);
+    frames->small.next = frames->small.count = 0;
+    frames->large.next = frames->large.count = 0;
+}
+
+uint64_t frames_left_to_lend(const struct frames *frames)
+{
+    return ranges_size(&frames->near) + ranges_size(&frames->far) +
+           (frames->large.count - frames->large.next) * LARGE_PAGE +
+           (frames->small.count - frames->small.next) * SMALL_PAGE;
 }
 
 /* One step of a Fisher-Yates shuffle. */
@@ -55,12 +73,14 @@ static uint64_t draw(struct deck *deck, uint64_t *random)
 static uint64_t lend_large(struct frames *frames, uint64_t *random)
 {
     struct deck *deck = &frames->large;
-    if (deck->next == deck->count) {
-        deck->next = 0;
-        deck->count = NF_MIN(LARGE_DECK_SIZE, frames_left(frames) / LARGE_PAGE);
-        frames->lent += deck->count * LARGE_PAGE;
-        for (size_t i = 0; i < deck->count; i++)
-            deck->pages[i] = address_at(frames, frames->size - frames->lent + i * LARGE_PAGE);
+    struct ranges *source = frames->near.count > 0 ? &frames->near : &frames->far;
+    if (deck->next == deck->count && source->count > 0) {
+        struct range top = source->at[source->count - 1];
+        uint64_t size = NF_MIN(LARGE_DECK_SIZE * LARGE_PAGE, top.end - top.start);
+        ranges_remove(source, top.end - size, size);
+        deck->next = deck->count = 0;
+        for (uint64_t page = top.end - size; page < top.end; page += LARGE_PAGE)
+            deck->pages[deck->count++] = page;
     }
     return draw(deck, random);
 }
@@ -85,11 +105,4 @@ static uint64_t lend_small(struct frames *frames, uint64_t *random)
 uint64_t frames_lend(struct frames *frames, uint64_t page_size, uint64_t *random)
 {
     return page_size == LARGE_PAGE ? lend_large(frames, random) : lend_small(frames, random);
-}
-
-void frames_recall(struct frames *frames)
-{
-    frames->lent = 0;
-    frames->small.next = frames->small.count = 0;
-    frames->large.next = frames->large.count = 0;
 }

@@ -16,22 +16,22 @@ struct deck {
 };
 
 struct frames {
-    struct ranges pool;        /* whole large pages */
-    uint64_t size, kept, lent; /* in bytes, counted along the pool */
+    struct ranges pool;      /* whole large pages */
+    uint64_t size, kept;     /* in bytes, counted along the pool */
+    struct ranges near, far; /* still to lend */
     struct deck small, large;
 };
 
 void frames_init(struct frames *frames, const struct ranges *memory);
-/* Bytes that are neither kept nor in a deck, in whole large pages. */
+/* Bytes that are not kept, in whole large pages. */
 uint64_t frames_left(const struct frames *frames);
-/* The same, with what the decks still hold. */
-uint64_t frames_left_to_lend(const struct frames *frames);
-
-/* Both give a physical address, or 0 when memory is exhausted. */
+/* A small page's physical address, or 0 when memory is exhausted. It may be one that is lent, so
+ * this is for between jobs. */
 uint64_t frames_keep(struct frames *frames);
-/* random is the state of the shuffle; NULL gives pages in plain order. */
-uint64_t frames_lend(struct frames *frames, uint64_t page_size, uint64_t *random);
 
-/* Takes back all that was lent. */
-void frames_recall(struct frames *frames);
+/* Takes back all that was lent. The next job gets pages of the near memory while they last. */
+void frames_begin_job(struct frames *frames, const struct ranges *near);
+uint64_t frames_left_to_lend(const struct frames *frames);
+/* 0 when memory is exhausted. random is the state of the shuffle; NULL gives the plain order. */
+uint64_t frames_lend(struct frames *frames, uint64_t page_size, uint64_t *random);
 #endif

@@ -229,9 +229,13 @@ void *memory_job_scratch(size_t size, struct nf_error *error)
     return platform_map(SCRATCH_START, size, NF_PAGES_2M, 0, error) ? (void *)SCRATCH_START : NULL;
 }
 
+void memory_begin_job(const struct ranges *near)
+{
+    frames_begin_job(&frames, near);
+}
+
 void memory_drop_job(void)
 {
     paging_drop_lower_half(&space);
-    frames_recall(&frames);
     write_cr3(space.root);
 }

@@ -25,6 +25,8 @@ void *memory_view(uint64_t physical, size_t size, uint64_t flags);
 /* A table_mapper. */
 const void *memory_view_table(uint64_t physical, size_t size);
 
+/* The job gets pages of the near memory while they last. */
+void memory_begin_job(const struct ranges *near);
 /* For a job: large pages at an address of their own. Once per job; NULL if there are too few. */
 void *memory_job_scratch(size_t size, struct nf_error *error);
 /* A CPU forgets these mappings when it next loads CR3. */

@@ -59,6 +59,14 @@ bool ranges_contain(const struct ranges *set, uint64_t start, uint64_t size)
     return false;
 }
 
+uint64_t ranges_size(const struct ranges *set)
+{
+    uint64_t size = 0;
+    for (size_t index = 0; index < set->count; index++)
+        size += set->at[index].end - set->at[index].start;
+    return size;
+}
+
 void ranges_trim(struct ranges *set, uint64_t alignment)
 {
     for (size_t index = set->count; index-- > 0;) {

@@ -20,6 +20,7 @@ struct ranges {
 void ranges_add(struct ranges *set, uint64_t start, uint64_t size);
 void ranges_remove(struct ranges *set, uint64_t start, uint64_t size);
 bool ranges_contain(const struct ranges *set, uint64_t start, uint64_t size);
+uint64_t ranges_size(const struct ranges *set);
 /* Keeps only whole aligned blocks. The alignment is a power of two. */
 void ranges_trim(struct ranges *set, uint64_t alignment);
 #endif

@@ -3,7 +3,8 @@ load ../common
 load ../qemu
 
 # shellcheck disable=SC2034 # used by the files that load this one
-UNRULY=$ROOT/tests/boot/workloads/unruly.c EXACT=(-icount "shift=5,sleep=off")
+UNRULY=$ROOT/tests/boot/workloads/unruly.c INSPECTOR=$ROOT/tests/boot/workloads/inspector.c \
+    EXACT=(-icount "shift=5,sleep=off")
 
 teardown() {
     boot_stop

@@ -95,3 +95,16 @@ small_box_without_timers() {
     says 'no memory for another [0-9]+ KiB; the box has [0-9]+ MiB'
     run_has '[.series[].status] == ["crashed", "ok"]'
 }
+
+@test "each CPU gets its own node's memory, and a layout the same physical pages twice" {
+    stick s.img "$INSPECTOR" workloads=where cpu=0,1 runs=8 rounds=8 seed=1
+    boot bios s.img -smp 2,sockets=2 \
+        -object memory-backend-ram,id=a,size=128M -numa node,memdev=a,cpus=0 \
+        -object memory-backend-ram,id=b,size=128M -numa node,memdev=b,cpus=1
+    local first second
+    read -r first second < <(noisefloor show --json serial.log | jq -r '[.runs[0].series[].checksum] | join(" ")')
+    ((first < 128 << 20 && second >= 128 << 20))
+    # Four layouts on each CPU, each used twice.
+    [[ $(grep -a '^@nf.* round ' serial.log | grep -ao 'checksum=[0-9]*' | sort | uniq -c |
+        awk '{ print $1 }' | xargs) == "2 2 2 2 2 2 2 2" ]]
+}

@@ -34,7 +34,7 @@ every_crash_is_named_and_survived() {
 }
 
 @test "a wild pointer reaches neither finished samples nor the log" {
-    stick s.img "$ROOT/tests/boot/workloads/inspector.c" workloads=empty,inspector runs=200 rounds=4
+    stick s.img "$INSPECTOR" workloads=empty,inspector runs=200 rounds=4
     boot bios s.img "${EXACT[@]}" -m 64
     run_has 'series("inspector") | .status == "ok"'
     grep -aq 'checksum=3' serial.log

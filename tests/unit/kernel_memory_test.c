@@ -113,15 +113,20 @@ static struct ranges ragged_memory(void)
     return memory;
 }
 
-TEST(every_page_is_handed_out_once)
+TEST(every_page_is_handed_out_once_and_near_ones_first)
 {
     struct ranges unused = ragged_memory();
     static bool seen[192 * MIB / SMALL_PAGE];
     assert_int_equal(frames_left(&frames), 164 * MIB);
     uint64_t random = 7, total = 0;
+    struct ranges near = {1, {{100 * MIB, 120 * MIB}}};
     for (unsigned step = 0; step < 100000; step++) {
-        uint64_t size = step % 1000 == 3 ? LARGE_PAGE : SMALL_PAGE;
-        uint64_t page = step % 4 == 0 ? frames_keep(&frames) : frames_lend(&frames, size, &random);
+        if (step == 1536)
+            frames_begin_job(&frames, &near);
+        uint64_t size = step > 1536 && step % 1000 == 3 ? LARGE_PAGE : SMALL_PAGE;
+        uint64_t page = step < 1536 ? frames_keep(&frames) : frames_lend(&frames, size, &random);
+        if (step >= 1536 && total < 18 * MIB)
+            assert_true(ranges_contain(&near, page, size));
         if (!page)
             continue;
         assert_int_equal(page % size, 0);
@@ -138,7 +143,7 @@ TEST(every_page_is_handed_out_once)
 
 static void lend_some(uint64_t seed, uint64_t pages[256])
 {
-    frames_recall(&frames);
+    frames_begin_job(&frames, &(struct ranges){0});
     for (size_t i = 0; i < 256; i++)
         pages[i] = frames_lend(&frames, SMALL_PAGE, seed ? &seed : NULL);
 }
@@ -148,7 +153,6 @@ TEST(a_seed_gives_the_same_pages_whatever_was_kept)
     uint64_t first[256], again[256], other[256], plain[256];
     ragged_memory();
     lend_some(5, first);
-    frames_recall(&frames);
     for (unsigned i = 0; i < 1000; i++)
         frames_keep(&frames);
     lend_some(6, other);
@@ -170,7 +174,7 @@ int main(void)
         cmocka_unit_test(ranges_neither_wrap_nor_overflow),
         cmocka_unit_test(a_framebuffer_above_4_gib_is_write_combining),
         cmocka_unit_test(mappings_never_overlap_and_the_lower_half_can_be_dropped),
-        cmocka_unit_test(every_page_is_handed_out_once),
+        cmocka_unit_test(every_page_is_handed_out_once_and_near_ones_first),
         cmocka_unit_test(a_seed_gives_the_same_pages_whatever_was_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

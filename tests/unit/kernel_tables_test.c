@@ -88,6 +88,29 @@ TEST(each_enabled_processor_is_listed_once)
     assert_int_equal(acpi_processors((struct table){0}, ids, 4), 0);
 }
 
+TEST(a_node_has_the_enabled_memory_of_its_domain)
+{
+    unsigned char srat[48 + 16 + 24 + 3 * 40] = {
+        [48] = 0, 16, 5,        2,        1, [57] = 1, /* APIC id 2 is in domain 0x105 */
+        [64] = 2, 24, [68] = 5, [72] = 0, 1, [76] = 1, /* id 0x100 is in domain 5 */
+    };
+    for (size_t i = 0; i < 3; i++) {
+        unsigned char *entry = srat + 88 + 40 * i;
+        put(entry, 2, 40 << 8 | 1);
+        put(entry + 2, 4, i == 0 ? 0x105 : 5);
+        put(entry + 8, 8, i * HIGH);
+        put(entry + 16, 8, HIGH);
+        put(entry + 28, 4, i < 2);
+    }
+    struct ranges local;
+    acpi_local_memory((struct table){srat, sizeof srat}, 2, &local);
+    assert_true(local.count == 1 && local.at[0].start == 0 && local.at[0].end == HIGH);
+    acpi_local_memory((struct table){srat, sizeof srat}, 0x100, &local);
+    assert_true(local.count == 1 && local.at[0].start == HIGH && local.at[0].end == 2 * HIGH);
+    acpi_local_memory((struct table){srat, sizeof srat}, 0, &local);
+    assert_int_equal(local.count, 0);
+}
+
 TEST(a_short_fadt_gives_its_ports_and_a_long_one_its_addresses)
 {
     unsigned char fadt[276] = {[116] = 1, [128] = 6};
@@ -193,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_xsdt_wins_and_the_rsdt_stands_in),
         cmocka_unit_test(each_enabled_processor_is_listed_once),
+        cmocka_unit_test(a_node_has_the_enabled_memory_of_its_domain),
         cmocka_unit_test(a_short_fadt_gives_its_ports_and_a_long_one_its_addresses),
         cmocka_unit_test(the_sleep_types_are_found_among_other_aml),
         cmocka_unit_test(a_wdat_gives_the_writes_that_stop_it),

@@ -1,6 +1,6 @@
-/* Looks through the kernel's allocations for the log's text and for finished samples, and fails
- * if a store could reach them. Its checksum is 3 once it has found both. */
+/* Workloads that read the page tables. */
 #include <noisefloor.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ALL_MEMORY  UINT64_C(0xffff800000000000)
@@ -44,6 +44,8 @@ static bool has_samples(const double *page)
     return run == RUN_OF_SAMPLES;
 }
 
+/* Looks through the kernel's allocations for the log's text and for finished samples, and fails if
+ * a store could reach them. The checksum is 3 once it has found both. */
 static void *setup(void)
 {
     uint64_t cr0, found = 0;
@@ -66,3 +68,15 @@ static uint64_t run(void *found)
 }
 
 NF_WORKLOAD(.name = "inspector", .setup = setup, .run = run);
+
+static void *allocate(void)
+{
+    return malloc(1);
+}
+
+static uint64_t physical_page(void *heap)
+{
+    return entry_of((uint64_t)heap) & ADDRESS;
+}
+
+NF_WORKLOAD(.name = "where", .setup = allocate, .run = physical_page);
