@@ -85,7 +85,9 @@ static void end_run(enum nf_outcome outcome, bool stopped, const char *refusal)
 static enum nf_outcome end_refused(const struct nf_error *error)
 {
     nf_print_folded(write_closing, "Nothing was measured: ", "%s", error->text);
-    nf_log_text(closing.text, closing.size);
+    /* On Linux the command says it, on standard error. */
+    if (study.run.platform != NF_LINUX)
+        nf_log_text(closing.text, closing.size);
     end_run(NF_RUN_REFUSED, false, error->text);
     return NF_RUN_REFUSED;
 }
