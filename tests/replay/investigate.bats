@@ -6,8 +6,8 @@ load replay
 
 names_control() {
     [[ -n ${SLOW_TESTS:-} ]] || skip "takes minutes under replay; set SLOW_TESTS=1"
-    replay "$PROFILES/skylake-hwp.txt" \
-        "mode=investigate workloads=add-chain events=none rounds=12 runs=120" --spread "$1" --timeout 1800
+    BOOT_TIMEOUT=1800 replay "$PROFILES/skylake-hwp.txt" \
+        "mode=investigate workloads=add-chain events=none rounds=12 runs=120" --spread "$1"
     noisefloor explain run.log --json >explained.json
     jq -e --arg control "$2" '[.series[] | select(.name == "add-chain").findings[] |
         select(.cause == "control").control] == [$control]' explained.json
