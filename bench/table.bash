@@ -16,7 +16,7 @@ timed() {
 median() { sort -g "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
 
 # heading TITLE WHAT-IT-RAN-ON
-heading() { printf '\n%s\n  on: %s\n' "$1" "$2" | fold -s -w 80; }
+heading() { printf '\n%s\n  on: %s\n' "$1" "$2" | fold -s -w 80 | sed 's/ *$//'; }
 
 # row WHAT VALUE UNIT [COMPARISON LIMIT]
 row() {
@@ -27,11 +27,12 @@ row() {
     printf '  %-41s %9.3f %-8s %s\n' "$1" "$2" "$3" "$target" | sed 's/ *$//'
 }
 
-# this_machine: its processor, and whether it is a real one.
+# this_machine: its processor, whether it is a real one, and how busy it is.
 this_machine() {
     local kind="real machine"
     ! grep -q '^flags.* hypervisor' /proc/cpuinfo || kind="virtual machine"
-    echo "$(sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | sed 1q), $kind, Linux $(uname -r)"
+    echo "$(sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | sed 1q), $kind, Linux $(uname -r)," \
+        "load $(cut -d' ' -f1 /proc/loadavg) on $(nproc) CPUs"
 }
 
 # figures LOG FILTER: a jq filter over the series of a log's last run.
