@@ -95,6 +95,16 @@ static void pack_and_check(struct build *build, struct nf_payload *payload)
         die("%s", error.text);
 }
 
+/* A dry run of one's own code is to check it, and its samples are all equal: a few will do. */
+static void shorten_dry_run(struct nf_plan *plan)
+{
+    struct nf_error error;
+    if (!nf_plan_given(plan, "runs") && !nf_plan_given(plan, "budget") &&
+        !nf_plan_given(plan, "workloads") && nf_plan_is(plan, "mode", "measure") &&
+        !nf_plan_set(plan, "budget", "300ms", &error))
+        die("%s", error.text);
+}
+
 struct build *build_from_args(struct args *args, enum build_target target)
 {
     struct build *build = xcalloc(1, sizeof *build);
@@ -102,6 +112,8 @@ struct build *build_from_args(struct args *args, enum build_target target)
     struct recipe recipes[NF_MAX_VARIANTS];
     struct nf_payload payload = {.variant_count = recipes_from_args(args, recipes, &build->plan)};
     resolve_events(&build->plan, events_file, target);
+    if (target == BUILD_FOR_EMULATOR && recipe_has_code(&recipes[0]))
+        shorten_dry_run(&build->plan);
     for (size_t i = 0; i < payload.variant_count; i++) {
         const struct recipe *recipe = &recipes[i];
         warn_of_native_code(recipe, target);
