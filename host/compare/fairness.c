@@ -125,8 +125,12 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
     if (pool->failed)
         notes_add(&comparison->notes, "A run of it in %c is left out (%s).", letter,
                   nf_status_names[pool->failed->status]);
-    if (*nf_fact(&pool_series(pool)->facts, "note"))
-        notes_add(&comparison->notes, "%c: %s", letter, nf_fact(&pool_series(pool)->facts, "note"));
+    const char *note = nf_fact(&pool_series(pool)->facts, "note");
+    const struct pool *other = comparison->sides[which == A ? B : A].pool;
+    if (*note && nf_fact_is(&pool_series(other)->facts, "note", note))
+        notes_add(&comparison->notes, "On both sides, %s.", note);
+    else if (*note)
+        notes_add(&comparison->notes, "In %c, %s.", letter, note);
 
     for (size_t i = 0; i < pool->count; i++) {
         const struct nf_run *run = pool->members[i].run;
@@ -134,7 +138,7 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
             notes_add(unfair, "A run in %c is incomplete.", letter);
         for (const char *key = NULL; (key = nf_fact_next(&run->facts, key));)
             if (nf_glob_match("warning-*", key))
-                notes_add(unfair, "%c: %s", letter, nf_fact(&run->facts, key));
+                notes_add(unfair, "In %c, %s.", letter, nf_fact(&run->facts, key));
     }
     if (nf_count_flagged(pool_series(pool), NF_FLAG_WORK))
         notes_add(&comparison->notes, "The work differs between samples in %c.", letter);

@@ -28,17 +28,18 @@ static struct nf_summary pooled_summary(const struct pool *pool, const char *col
 
 static double disturbed_share(const struct pool *pool)
 {
-    size_t disturbed = 0;
+    size_t disturbed = 0, samples = 0;
     for (size_t i = 0; i < pool->count; i++) {
         const struct member *member = &pool->members[i];
         if (!member->series->flags)
             return NAN;
         disturbed += nf_count_flagged(member->series, NF_FLAGS_DISTURBED);
+        samples += member->series->sample_count;
     }
     /* No flag means no disturbance only if something was watching. */
     if (disturbed == 0 && !*nf_fact(&pool_series(pool)->facts, "witness"))
         return NAN;
-    return (double)disturbed / pool_sample_count(pool);
+    return (double)disturbed / samples;
 }
 
 static double typical_mhz(const struct pool *pool)
@@ -54,7 +55,7 @@ struct figures figures_of(const struct pool *pool, const char *column, const cha
     struct nf_summary bulk = pooled_summary(pool, column);
     struct nf_summary tail = strcmp(column, tail_column) ? pooled_summary(pool, tail_column) : bulk;
     struct figures figures = {
-        .sample_count = pool_sample_count(pool),
+        .sample_count = pool_sample_count(pool, column),
         .min = bulk.min,
         .median = bulk.median,
         .max = bulk.max,

@@ -96,12 +96,15 @@ static void print_reasons(const struct format *format, const struct gate_box *bo
 {
     for (size_t i = 0; i < box->study.unfair.count; i++)
         format->bullet("Unfair", box->study.unfair.items[i]);
+    char previous[2000] = "";
     for (const struct gate_item *item = box->items; item < box->items + box->item_count; item++) {
-        char text[2000] = "";
+        char text[sizeof previous] = "";
         for (size_t i = 0; i < item->reasons.count; i++)
             nf_append(text, sizeof text, "%s%s", i ? " " : "", item->reasons.items[i]);
-        if (*text)
-            format->bullet(item->name, text);
+        if (!*text)
+            continue;
+        format->bullet(item->name, strcmp(text, previous) == 0 ? "Likewise." : text);
+        memcpy(previous, text, sizeof text);
     }
 }
 

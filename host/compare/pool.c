@@ -67,11 +67,13 @@ const struct nf_run *pool_run(const struct pool *pool)
     return pool->members[pool->count - 1].run;
 }
 
-size_t pool_sample_count(const struct pool *pool)
+size_t pool_sample_count(const struct pool *pool, const char *column)
 {
     size_t count = 0;
-    for (size_t i = 0; i < pool->count; i++)
-        count += pool->members[i].series->sample_count;
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct nf_column *found = nf_find_column(pool->members[i].series, column);
+        count += found && found->values ? pool->members[i].series->sample_count : 0;
+    }
     return count;
 }
 
@@ -90,7 +92,8 @@ struct samples pool_samples(const struct pool *pool, const char *column)
 {
     struct samples samples = {0};
     if (pool->count > 1)
-        samples.values = samples.copy = xcalloc(pool_sample_count(pool) + 1, sizeof(double));
+        samples.values = samples.copy =
+            xcalloc(pool_sample_count(pool, column) + 1, sizeof(double));
     for (size_t i = 0; i < pool->count; i++) {
         const struct nf_series *series = pool->members[i].series;
         const struct nf_column *found = nf_find_column(series, column);

@@ -30,7 +30,7 @@ void pools_free(struct pools *pools);
 const struct nf_series *pool_series(const struct pool *pool);
 const struct nf_run *pool_run(const struct pool *pool);
 
-size_t pool_sample_count(const struct pool *pool);
+size_t pool_sample_count(const struct pool *pool, const char *column);
 /* True if a run of it crashed or timed out. */
 bool pool_crashed(const struct pool *pool);
 /* How it failed, with the reason if known, for the caller to free. The pool has a failed series. */

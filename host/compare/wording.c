@@ -133,7 +133,7 @@ void word_figures(const struct figures *figures, struct nf_number cells[FIGURE_C
 
 struct phrase word_tails(const struct side *side)
 {
-    return phrase("Tails are in %s, above their own median.", side->tail_column);
+    return phrase("p99, p99.9 and max are distances above the median, in %s.", side->tail_column);
 }
 
 bool names_differ(const struct comparison *comparison)
