@@ -44,9 +44,9 @@ small_box_without_timers() {
     says 'tsc-source a timer' # only the HPET is left
     says 'memory 8[01][0-9]{2} MiB, write-back'
     says 'label from-options '
-    run_has '[.series[].status] == ["ok", "ok", "crashed", "crashed"]' s.img
+    run_has '.complete and [.series[].status] == ["ok", "ok", "crashed", "crashed"]' s.img
     # H: above 4 GiB. W: a sample. T: the firmware's timer, which fires only between rounds.
-    [[ $(tr -s TW <debug.log) =~ ^HT(WT){6,}$ ]]
+    [[ $(tr -s TW <debug.log) =~ ^HT(WT){3,}$ ]]
 }
 
 @test "with no ACPI, the PIT gives the TSC's rate; with no timer at all, it still measures" {

@@ -8,7 +8,7 @@
 #include <efi.h>
 
 #define DEBUG_PORT 0xe9
-#define WATCHDOG_S 2
+#define WATCHDOG_S 1
 #define TICK_100NS 10000
 #define PRESENT_RW 3
 #define MAX_IMAGE  (4 << 20)
