@@ -20,6 +20,7 @@ ata0-master: type=disk, path=$1, mode=flat
 boot: disk
 com1: enabled=1, mode=file, dev=serial.log
 display_library: term
+vga: extension=none
 speaker: enabled=0
 sound: driver=dummy
 log: bochs.log

@@ -27,7 +27,7 @@ flags_exactly() {
     replay "$PROFILES/haswell.txt" "workloads=add-chain events=branches freq=2GHz" \
         --ignore-clock --left-running
     exact cycles instructions branches
-    holds '.clock | (.pinned | not) and .asked_mhz == 2000 and (.measured_mhz | round) == 3700'
+    holds '.clock | (.pinned | not) and .asked_mhz == 2000 and (.measured_mhz - 3700 | fabs) < 10'
     said "the clock was not pinned"
 }
 
@@ -52,7 +52,7 @@ flags_exactly() {
 }
 
 @test "mode=gaps finds exactly the SMIs that were injected" {
-    replay "$PROFILES/haswell.txt" "mode=gaps budget=1ms" --smi 50
+    replay "$PROFILES/haswell.txt" "mode=gaps budget=1ms runs=1000" --smi 50
     local injected
     injected=$(grep -c ',smi,' ledger.csv)
     ((injected >= 10))

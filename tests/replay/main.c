@@ -107,7 +107,7 @@ static void enter_function(struct model_cpu *cpu, struct stop *stop, enum site_k
         round_mark(cpu);
         break;
     case SITE_END:
-        round_end(cpu);
+        round_end();
         break;
     default:
         break;

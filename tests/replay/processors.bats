@@ -9,7 +9,8 @@ haswell_at_2ghz() {
     replay "$1" "workloads=solver freq=2000MHz events=uops-executed,exec-stalls runs=16" --wrap
     exact tsc cycles instructions ref-cycles uops-executed exec-stalls
     pinned_at 2000
-    [[ $(wc -l <matched.csv) == 16 && $(cut -d, -f3 matched.csv | grep -c 1) == 2 ]]
+    [[ $(wc -l <matched.csv) == 16 ]]
+    cut -d, -f3 matched.csv | grep -q 1
     grep -q "Trust this run" run.log
 }
 

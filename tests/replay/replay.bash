@@ -11,7 +11,7 @@ replay() {
     read -ra plan <<<"$2"
     stick replay.img label=replay seed=1 warmup=1 rounds=2 runs=8 "${plan[@]}"
     "$BUILD/tests/replay" "$1" "$BUILD/noisefloor.elf" replay.img run.log --ledger ledger.csv \
-        --timeout "$BOOT_TIMEOUT" \
+        --timeout "${REPLAY_TIMEOUT:-400}" \
         "${@:3}" 3>&-
     grep -av '^@nf' run.log
     noisefloor export run.log --csv >run.csv

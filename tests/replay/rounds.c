@@ -2,10 +2,10 @@
 #include "host/cli/cli.h"
 #include <inttypes.h>
 
-#define JITTER_CYCLES 61 /* so that samples can be told apart */
+#define JITTER_CYCLES 509 /* a prime: so many windows in a row can be told apart */
 #define SPREAD_CYCLES 4000
-#define POLL_CYCLES   1000    /* far less than a gap; fewer would only cost more stops */
-#define WRAP_AFTER    1000000 /* instructions */
+#define POLL_CYCLES   1000   /* far less than a gap; fewer would only cost more stops */
+#define WRAP_AFTER    900000 /* instructions */
 
 static struct plot plot;
 static FILE *ledger;
@@ -56,15 +56,15 @@ void round_mark(struct model_cpu *cpu)
     marked = true;
     polls = 0;
     rounds++;
+    model_throttle(cpu, false);
     if (plot.wrap)
         model_wind_counters(cpu, WRAP_AFTER);
 }
 
-void round_end(struct model_cpu *cpu)
+void round_end(void)
 {
     marked = false;
     window = (struct window){0}; /* a crash leaves one open */
-    model_throttle(cpu, false);
 }
 
 static bool is_due(unsigned count, unsigned every)
@@ -76,7 +76,9 @@ static uint64_t extra_cycles(const struct model_cpu *cpu)
 {
     bool spreads = (plot.spread == SPREAD_STORE_BYPASS && model_ssbd(cpu) != SWITCH_ON) ||
                    (plot.spread == SPREAD_PREFETCH && model_prefetch(cpu) != SWITCH_OFF);
-    return nf_random(&seed) % (spreads ? SPREAD_CYCLES : JITTER_CYCLES);
+    if (plot.spread == SPREAD_NONE)
+        return windows * 37 % JITTER_CYCLES;
+    return spreads ? nf_random(&seed) % SPREAD_CYCLES : 0;
 }
 
 /* False if the guest has an interrupt to take. */
@@ -144,8 +146,9 @@ uint64_t round_poll_tsc(struct model_cpu *cpu, const struct stop *stop)
 {
     if (!marked)
         return model_poll_tsc(cpu, qemu_read(stop->registers[RSP]));
-    model_run(cpu, 0, POLL_CYCLES);
-    if (is_due(++polls, plot.smi_every)) {
+    if (++polls > 1) /* the first belongs to the mark */
+        model_run(cpu, 0, POLL_CYCLES);
+    if (is_due(polls, plot.smi_every)) {
         model_smi(cpu);
         write_row(cpu, &(struct window){.smi = true});
     }

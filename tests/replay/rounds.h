@@ -16,7 +16,7 @@ struct plot {
 /* The ledger is CSV: a row per window, and per SMI outside one. It may be NULL. */
 void rounds_start(struct plot wanted, FILE *file);
 void round_mark(struct model_cpu *cpu);
-void round_end(struct model_cpu *cpu);
+void round_end(void);
 
 /* Call before a window reads a counter, or the TSC (NULL). False if an interrupt has been sent, and
  * the read must wait until the guest comes back to it. */
