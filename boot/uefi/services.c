@@ -50,6 +50,9 @@ static void transfer_blocks(void)
 
 static enum disk_status transfer(bool write, uint64_t sector, uint32_t count, void *buffer)
 {
+    /* OVMF's USB driver can hang while it recovers from a write that the stick refused. */
+    if (write && block_io->Media->ReadOnly)
+        return DISK_WRITE_PROTECTED;
     request.write = write;
     request.sector = sector;
     request.size = (size_t)count * block_io->Media->BlockSize;
