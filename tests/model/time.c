@@ -89,7 +89,7 @@ uint64_t model_poll_tsc(struct model_cpu *cpu, uint64_t caller)
     unsigned streak = model->tsc_streak = caller == model->tsc_caller ? model->tsc_streak + 1 : 0;
     model->tsc_caller = caller;
     if (streak > PATIENT_READS)
-        model_run(cpu, 0, BIT64(NF_MIN(streak - PATIENT_READS + 14, MAX_STRIDE_BITS + 0u)));
+        model_run(cpu, 0, BIT64(NF_MIN(streak - PATIENT_READS + 16, MAX_STRIDE_BITS + 0u)));
     return model_total(cpu, EV_TSC);
 }
 

@@ -43,11 +43,15 @@ static void watch(enum site_kind kind, bool on)
             qemu_break_at(sites.all[i].address, on);
 }
 
-static void watch_tsc_polls(bool on)
+/* While this is off, code outside the window waits on QEMU's own TSC, at full speed. */
+static void watch_waits(bool on)
 {
-    for (size_t i = 0; i < sites.count; i++)
-        if (sites.all[i].kind == SITE_RDTSC && !sites.all[i].in_window)
-            qemu_break_at(sites.all[i].address, on);
+    static bool watching;
+    if (on == watching)
+        return;
+    watching = on;
+    watch(SITE_POLL_TSC, on);
+    watch(SITE_ADD_CHAIN, on);
 }
 
 static void return_with(struct stop *stop, uint64_t value)
@@ -57,25 +61,14 @@ static void return_with(struct stop *stop, uint64_t value)
     qemu_set(stop, RSP, stop->registers[RSP] + 8);
 }
 
-/* Breakpoints slow the firmware down, and the kernel's scans of the PCI bus would cost thousands of
- * stops, so each is set only once it is needed. */
+/* Breakpoints slow the firmware down, and the kernel's start-up waits and scans of the PCI bus
+ * would cost thousands of stops, so those are set only when the meter starts. */
 static void watch_kernel(void)
 {
     watch(SITE_KERNEL_ENTRY, false);
-    for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
-        if (kind != SITE_KERNEL_ENTRY && kind != SITE_PCI_READ && kind != SITE_PCI_WRITE)
+    for (enum site_kind kind = 0; kind < SITE_ADD_CHAIN; kind++)
+        if (kind != SITE_KERNEL_ENTRY && kind != SITE_POLL_TSC)
             watch(kind, true);
-}
-
-/* QEMU runs one lap of a chain, and the model is credited with the others. */
-static void shorten_add_chain(struct model_cpu *cpu, struct stop *stop)
-{
-    uint64_t laps = stop->registers[RDI];
-    if (laps > 1) {
-        model_add_chain(cpu, laps - 1);
-        qemu_set(stop, RDI, 1);
-    }
-    qemu_step(stop);
 }
 
 static void enter_function(struct model_cpu *cpu, struct stop *stop, enum site_kind kind)
@@ -87,11 +80,13 @@ static void enter_function(struct model_cpu *cpu, struct stop *stop, enum site_k
         return;
     case SITE_DESCRIBE:
         watch(SITE_DESCRIBE, false);
+        watch_waits(true);
         watch(SITE_PCI_READ, true);
         watch(SITE_PCI_WRITE, true);
         return;
     case SITE_ADD_CHAIN:
-        shorten_add_chain(cpu, stop);
+        model_add_chain(cpu, arguments[RDI]);
+        return_with(stop, 0);
         return;
     case SITE_CALIBRATED_TSC:
         return_with(stop, model.tsc_hz);
@@ -119,13 +114,13 @@ static void enter_function(struct model_cpu *cpu, struct stop *stop, enum site_k
 static void skip_tsc_step(struct stop *stop)
 {
     uint64_t caller = qemu_read(stop->registers[RSP]);
-    watch_tsc_polls(false);
+    watch_waits(false);
     qemu_step(stop);
     qemu_break_at(caller, true);
     if (!qemu_continue(stop) || stop->registers[RIP] != caller)
         die("tsc_measure_step did not return undisturbed");
     qemu_break_at(caller, false);
-    watch_tsc_polls(true);
+    watch_waits(true);
 }
 
 static struct model_cpu *cpu_with(unsigned apic_id)

@@ -11,6 +11,7 @@ static const char *const names[SITE_KINDS] = {
     [SITE_RDPMC] = "rdpmc",
     [SITE_RDTSC] = "rdtsc",
     [SITE_RDTSCP] = "rdtscp",
+    [SITE_POLL_TSC] = "rdtsc in hw_rdtsc",
     [SITE_KERNEL_ENTRY] = "<multiboot_main>:",
     [SITE_ADD_CHAIN] = "<hw_add_chain>:",
     [SITE_CALIBRATED_TSC] = "<hw_calibrated_tsc_hz>:",
@@ -57,8 +58,9 @@ static void add_line(struct sites *sites, char *line, struct span window, const 
         *function = word;
     enum site_kind kind = kind_named(word);
     bool in_window = address - window.start < window.size;
-    bool reads_tsc = kind == SITE_RDTSC || kind == SITE_RDTSCP;
-    if (kind == SITE_KINDS || (reads_tsc && !in_window && strcmp(*function, "<hw_rdtsc>:") != 0))
+    if (kind == SITE_RDTSC && strcmp(*function, "<hw_rdtsc>:") == 0)
+        kind = SITE_POLL_TSC;
+    if (kind == SITE_KINDS || ((kind == SITE_RDTSC || kind == SITE_RDTSCP) && !in_window))
         return;
     if (sites->count == ARRAY_LEN(sites->all))
         die("the kernel has too many places to watch");

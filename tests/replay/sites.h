@@ -9,19 +9,20 @@ enum site_kind {
     SITE_RDMSR,
     SITE_WRMSR,
     SITE_RDPMC,
-    /* Only those of the window and of hw_rdtsc. */
+    /* The window's, and the rdtsc of hw_rdtsc. */
     SITE_RDTSC,
     SITE_RDTSCP,
+    SITE_POLL_TSC,
     /* The starts of functions. */
     SITE_KERNEL_ENTRY,
-    SITE_ADD_CHAIN,
     SITE_CALIBRATED_TSC,
     SITE_TSC_STEP,
-    SITE_PCI_READ,
-    SITE_PCI_WRITE,
     SITE_DESCRIBE,
     SITE_MARK,
     SITE_END,
+    SITE_ADD_CHAIN,
+    SITE_PCI_READ,
+    SITE_PCI_WRITE,
     SITE_KINDS
 };
 
