@@ -7,7 +7,7 @@ load replay
 names_control() {
     [[ -n ${SLOW_TESTS:-} ]] || skip "takes minutes under replay; set SLOW_TESTS=1"
     REPLAY_TIMEOUT=3000 replay "$PROFILES/skylake-hwp.txt" \
-        "mode=investigate workloads=add-chain events=none rounds=12 runs=120" --spread "$1"
+        "mode=investigate workloads=add-chain events=none rounds=24 runs=120" --spread "$1"
     noisefloor explain run.log --json >explained.json
     jq -e --arg control "$2" '[.series[] | select(.name == "add-chain").findings[] |
         select(.cause == "control").control] == [$control]' explained.json
