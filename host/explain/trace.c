@@ -172,3 +172,21 @@ void track_load(const struct trace *trace, const struct track *track, float *sig
         }
     }
 }
+
+static struct track clock_track(const struct trace *trace, const char *name, const char *other)
+{
+    struct track track = trace_track(trace, name);
+    if (!track.column || track.centre <= 0)
+        track = trace_track(trace, other);
+    return track.centre > 0 ? track : (struct track){0};
+}
+
+struct track wall_track(const struct trace *trace)
+{
+    return clock_track(trace, "tsc", "time");
+}
+
+struct track busy_track(const struct trace *trace)
+{
+    return clock_track(trace, "ref-cycles", "task-clock");
+}

@@ -36,6 +36,9 @@ double trace_start(const struct trace *trace, size_t sample);
 
 /* Its column is NULL unless every piece has trusted values by that name. */
 struct track trace_track(const struct trace *trace, const char *name);
+/* The columns for elapsed time, and for time on the CPU. Either column may be NULL. */
+struct track wall_track(const struct trace *trace);
+struct track busy_track(const struct trace *trace);
 /* Copies out at most MANY_VALUES of the values, in order. The caller frees them. */
 double *track_values(const struct trace *trace, const struct track *track, size_t *count);
 /* Writes each sample's distance from the centre, over the scale. NaNs in the signal stay. */

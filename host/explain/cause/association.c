@@ -102,7 +102,7 @@ static double natural_cut(struct pairs pairs)
 }
 
 /* Sets the fit's low and high, and returns the p-value for a residual that differs between them. */
-static double split_p(const struct probe *probe, struct pairs pairs, bool may_fall, struct fit *fit)
+static double split_p(struct pairs pairs, double resolution, bool may_fall, struct fit *fit)
 {
     double cut = natural_cut(pairs), *y = xcalloc(pairs.count, sizeof *y), sums[2] = {0};
     size_t low = 0, high = 0;
@@ -110,7 +110,6 @@ static double split_p(const struct probe *probe, struct pairs pairs, bool may_fa
         y[pair->x > cut ? pairs.count - ++high : low++] = pair->y;
         sums[pair->x > cut] += pair->x;
     }
-    double resolution = fmax(probe->inquiry->margin, probe->inquiry->step);
     double p = larger_p(y + low, high, y, low, resolution);
     if (may_fall)
         p = 2 * fmin(p, larger_p(y, low, y + low, high, resolution));
@@ -118,6 +117,23 @@ static double split_p(const struct probe *probe, struct pairs pairs, bool may_fa
     fit->high = sums[1] / NF_MAX(high, 1);
     free(y);
     return p;
+}
+
+static void transpose(struct pairs pairs)
+{
+    for (struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++)
+        *pair = (struct pair){pair->y, pair->x};
+}
+
+/* Either side may be the one that falls into two clear groups. */
+static double either_split_p(const struct probe *probe, struct pairs pairs, bool may_fall,
+                             struct fit *fit)
+{
+    transpose(pairs);
+    double by_time = split_p(pairs, INFINITY, may_fall, fit);
+    transpose(pairs);
+    double resolution = fmax(probe->inquiry->margin, probe->inquiry->step);
+    return 2 * fmin(by_time, split_p(pairs, resolution, may_fall, fit));
 }
 
 static int by_y(const void *left, const void *right)
@@ -172,7 +188,7 @@ static struct fit fit_samples(const struct probe *probe, const float *signal,
     struct pairs pairs = local_pairs(probe, signal);
     /* Each median that was taken out ties its stretch's samples together, and costs one of them. */
     double freedom = 1 - (probe->stretches.count - 1.0) / NF_MAX(pairs.count, 1);
-    if (pow(split_p(probe, pairs, rules.may_fall, &fit), freedom) < rules.alpha) {
+    if (pow(either_split_p(probe, pairs, rules.may_fall, &fit), freedom) < rules.alpha) {
         fit.slope = median_slope(pairs);
         fit.gain = gain_of(pairs, &fit, rules, probe->inquiry->margin);
         struct fit stepped = fit;
@@ -225,7 +241,7 @@ static struct fit fit_units(const struct probe *probe, const float *signal, stru
         rules.steepest = fmin(rules.steepest, STEEPEST_FOR_FEW);
     if (correlation_p(pairs) < rules.alpha) {
         centre_pairs(pairs);
-        split_p(probe, pairs, false, &fit);
+        split_p(pairs, INFINITY, false, &fit);
         fit.slope = median_slope(pairs);
         fit.gain = gain_of(pairs, &fit, rules, probe->inquiry->margin);
     }

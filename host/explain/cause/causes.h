@@ -3,10 +3,8 @@
 #ifndef NF_HOST_EXPLAIN_CAUSES_H
 #define NF_HOST_EXPLAIN_CAUSES_H
 #include "host/explain/findings.h"
-#include "host/explain/method/echo.h"
-#include "host/explain/trace.h"
 
-#define MARGIN 0.005 /* of the median: a smaller difference is no finding, however certain */
+#include "host/explain/shape.h"
 
 struct inquiry {
     const struct trace *trace;
@@ -37,9 +35,6 @@ static inline double account(struct inquiry *inquiry, double excess)
 /* Short stretches within which the level can be taken as steady. The caller frees the items. */
 struct spans steady_stretches(const struct inquiry *inquiry);
 
-/* The column for elapsed time; its column is NULL if there is none. */
-struct track wall_track(const struct trace *trace);
-
 /* These two start on the wall clock's residual, and the second leaves the main column's. */
 void blame_flags(struct inquiry *inquiry);
 void blame_clocks(struct inquiry *inquiry);
@@ -66,6 +61,4 @@ void blame_flag_period(struct inquiry *inquiry, unsigned flags, double excess);
 
 /* All of the above in turn, and what they leave. The trace has samples. */
 void find_causes(const struct trace *trace, const struct track *main, struct explanation *out);
-/* Fills in the column's name, its spread and its modes. */
-void describe_shape(const struct trace *trace, const struct track *track, struct explanation *out);
 #endif

@@ -7,8 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define READ_SKEW 100 /* ticks or cycles: the counters are not read at one instant */
-#define RARE      0.05
+/* In ticks or cycles. The counters are not read at one instant: that adds jitter, and an offset. */
+#define READ_JITTER 20
+#define READ_OFFSET 200
+#define WIDEST_STEP 64
+#define RARE        0.05
 
 /* How the ratio of an outer clock to an inner one moves. */
 struct parting {
@@ -20,24 +23,29 @@ struct parting {
     double spreads[2]; /* mean deviation of the outer and of the inner clock */
 };
 
-static struct track first_track(const struct trace *trace, const char *name, const char *other)
+/* How far the ratio of two clocks can move by their being read alone. */
+static double tolerance_of(const struct trace *trace, const struct track *clocks[2], double swing)
 {
-    struct track track = trace_track(trace, name);
-    if (!track.column || track.centre <= 0)
-        track = trace_track(trace, other);
-    return track.centre > 0 ? track : (struct track){0};
+    double blur = 0, offset = 0;
+    for (size_t i = 0; i < 2; i++) {
+        const struct nf_column *column = clocks[i]->column;
+        double step = step_of(trace, clocks[i]);
+        if (strcmp(column->name, "time") != 0 && strcmp(column->name, "task-clock") != 0) {
+            step = fmax(fmin(step, WIDEST_STEP), column->step) + READ_JITTER;
+            offset = fmax(offset, READ_OFFSET / clocks[i]->scale);
+        }
+        blur += step / clocks[i]->scale;
+    }
+    return fmax(2 * MARGIN, blur + offset * swing);
 }
 
-struct track wall_track(const struct trace *trace)
+/* Of all but the farthest hundredth on each side. */
+static double swing_of(const float *signal, size_t count)
 {
-    return first_track(trace, "tsc", "time");
-}
-
-static double blur_of(const struct track *track)
-{
-    const char *name = track->column->name;
-    bool counted = strcmp(name, "time") != 0 && strcmp(name, "task-clock") != 0;
-    return (2 * track->column->step + (counted ? READ_SKEW : 0)) / track->scale;
+    double values[4096], ends[] = {0.01, 0.99}, at[2];
+    nf_quantiles(values, gather(signal, (struct span){0, count}, values, ARRAY_LEN(values)), ends,
+                 2, at);
+    return at[1] - at[0];
 }
 
 static double ratio_of(float outer, float inner)
@@ -79,17 +87,18 @@ static struct parting find_parting(const float *outer, const float *inner, size_
 {
     double usual;
     struct parting parting = judge(outer, inner, count, tolerance, &usual);
-    size_t moved = 0, after_another = 0;
+    size_t moved = 0, after_another = 0, far = 0;
     bool previous = false;
     for (size_t i = 0; parting.real && i < count; i++) {
         double distance = fabs(ratio_of(outer[i], inner[i]) - usual);
         parting.excess += isnan(distance) ? 0 : capped(distance * (1 + inner[i]));
         moved += distance > tolerance;
+        far += distance > 2 * tolerance;
         after_another += previous && distance > tolerance;
         previous = distance > tolerance;
     }
     parting.real &= moved >= 2 && moved * tolerance >= 1e-5 * count;
-    parting.isolated = moved < RARE * count && 2 * after_another < moved;
+    parting.isolated = moved < RARE * count && 2 * after_another < moved && 2 * far > moved;
     return parting;
 }
 
@@ -133,8 +142,9 @@ static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
     bool is_cycles = strcmp(inner->column->name, "cycles") == 0, step = is_cycles;
     float *signal = xcalloc(count, sizeof *signal);
     track_load(inquiry->trace, inner, signal);
-    struct parting parting = find_parting(inquiry->residual, signal, count,
-                                          fmax(2 * MARGIN, blur_of(outer) + blur_of(inner)));
+    double tolerance = tolerance_of(inquiry->trace, (const struct track *[]){outer, inner},
+                                    fmin(swing_of(signal, count), 1));
+    struct parting parting = find_parting(inquiry->residual, signal, count, tolerance);
     free(signal);
     if (parting.real && is_cycles && !(outer_is_wall && parting.isolated)) {
         report_frequency(inquiry, &parting, outer, inner);
@@ -151,7 +161,7 @@ static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
 void blame_clocks(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    struct track wall = wall_track(trace), busy = first_track(trace, "ref-cycles", "task-clock");
+    struct track wall = wall_track(trace), busy = busy_track(trace);
     bool has_cycles = strcmp(inquiry->main.column->name, "cycles") == 0;
     bool at_busy = wall.column && busy.column && step_inwards(inquiry, &wall, &busy, true);
     if (!has_cycles || (!wall.column && !busy.column))

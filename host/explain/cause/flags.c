@@ -33,7 +33,9 @@ struct spans steady_stretches(const struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
     struct span all = {0, trace->count};
-    bool by_round = !inquiry->sorted && trace->count >= USEFUL_ROUND * trace->rounds.count;
+    size_t length = trace->count / trace->rounds.count;
+    bool by_round = !inquiry->sorted && length >= USEFUL_ROUND &&
+                    (length >= STEADY_LENGTH / 4 || groups_differ(inquiry, trace->rounds));
     return spans_cut(by_round ? trace->rounds : (struct spans){1, &all}, STEADY_LENGTH,
                      inquiry->sorted ? 1 : SIZE_MAX);
 }

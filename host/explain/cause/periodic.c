@@ -3,6 +3,7 @@
 #include "core/summary.h"
 #include "host/explain/cause/causes.h"
 #include "host/explain/method/chance.h"
+#include "host/explain/method/echo.h"
 #include <math.h>
 #include <stdlib.h>
 

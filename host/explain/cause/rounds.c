@@ -75,34 +75,51 @@ static double smoothness(const double *values, size_t count, const void *context
     return -squares;
 }
 
-/* Too few rounds cannot show an order, but one step that leaves no round apart is the simpler
- * account, if it does not just set a single round off. */
-static bool is_one_step(const struct inquiry *inquiry, const double *levels)
+static bool is_inside_round(struct spans rounds, size_t sample)
+{
+    for (size_t i = 0; i < rounds.count; i++) {
+        size_t slack = rounds.items[i].count / 20, position = sample - rounds.items[i].first;
+        if (position < rounds.items[i].count)
+            return position > slack && position + slack < rounds.items[i].count;
+    }
+    return false;
+}
+
+/* Whether each round that lies within one segment has that segment's level. */
+static bool segments_fit(const struct segments *found, struct spans rounds, const double *levels)
+{
+    double tolerance = range_of(found->levels, found->count) / 5;
+    for (size_t i = 0, at = 0; i < rounds.count; i++) {
+        while (rounds.items[i].first >= found->spans[at].first + found->spans[at].count)
+            at++;
+        if (rounds.items[i].first + rounds.items[i].count <=
+                found->spans[at].first + found->spans[at].count &&
+            fabs(levels[i] - found->levels[at]) > tolerance)
+            return false;
+    }
+    return true;
+}
+
+/* A few rounds cannot show an order. Steps in time are still the better account if they fall inside
+ * rounds, or if there is just one, with several rounds on each side. */
+static bool are_steps(const struct inquiry *inquiry, const double *levels)
 {
     struct spans rounds = inquiry->trace->rounds;
     struct segments found =
         find_segments(inquiry->residual, inquiry->trace->count, inquiry->margin);
-    if (found.count != 2)
-        return false;
-    size_t step = found.spans[1].first, slack = rounds.items[0].count / 10;
-    if (step - rounds.items[1].first + slack <= 2 * slack ||
-        step - rounds.items[rounds.count - 1].first + slack <= 2 * slack)
-        return false;
-    for (size_t i = 0; i < rounds.count; i++) {
-        struct span round = rounds.items[i];
-        if (step - round.first >= round.count &&
-            fabs(levels[i] - found.levels[round.first >= step]) >
-                fabs(found.levels[1] - found.levels[0]) / 3)
-            return false;
-    }
-    return true;
+    size_t inside = 0;
+    for (size_t i = 1; i < found.count; i++)
+        inside += is_inside_round(rounds, found.spans[i].first);
+    bool one_step = found.count == 2 && found.spans[0].count > 1.5 * rounds.items[0].count &&
+                    found.spans[1].count > 1.5 * rounds.items[rounds.count - 1].count;
+    return (one_step || 2 * inside >= found.count) && segments_fit(&found, rounds, levels);
 }
 
 bool rounds_follow_time(const struct inquiry *inquiry)
 {
     struct spans rounds = inquiry->trace->rounds;
     double *levels = levels_of(inquiry->residual, rounds), sum = 0, squares = 0;
-    bool follow = is_one_step(inquiry, levels);
+    bool follow = are_steps(inquiry, levels);
     size_t known = drop_unknown(levels, rounds.count), count = NF_MIN(known, MOST_GROUPS);
     for (size_t i = 0; i < count; i++)
         levels[i] = levels[pick_index(i, count, known)];

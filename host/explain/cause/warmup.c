@@ -75,7 +75,8 @@ static size_t find_prefix(const struct stack *stack)
     double steady = level_at(stack, stack->length / 2, stack->length);
     double after = level_at(stack, stack->latest, stack->latest + NF_MAX(stack->length / 25, 3));
     bool across_rounds = stack->groups.count < trace->rounds.count;
-    for (size_t prefix = stack->latest; prefix > 0; prefix = prefix * 3 / 4) {
+    for (size_t prefix = stack->latest; prefix > 0;
+         prefix = prefix > 8 ? prefix * 3 / 4 : prefix - 1) {
         double excess = level_at(stack, 0, prefix) - steady;
         /* Some round is always the slowest, so a whole first one has to stand out further. */
         double reach = across_rounds && 2 * prefix > trace->rounds.items[0].count ? 0.3 : 0.5;
@@ -144,10 +145,10 @@ static bool blame_starts(struct inquiry *inquiry, struct spans groups, size_t sh
         double steady, first = level_at(&stack, 0, (prefix + 7) / 8);
         double height = level_at(&stack, 0, prefix) - level_at(&stack, prefix, stack.length);
         size_t end = find_end(&stack, prefix, fmax(inquiry->margin / 2, height / 16), &steady);
-        uint64_t batch = NF_MAX(nf_fact_u64(&inquiry->trace->pieces->series->facts, "batch"), 1);
+        size_t batch = NF_MAX(nf_fact_u64(&inquiry->trace->pieces->series->facts, "batch"), 1);
         char next[96];
-        nf_format(next, sizeof next, "warmup=%llu leaves these calls out; cache=cold repeats them.",
-                  (unsigned long long)(2 * end * batch + 5));
+        nf_format(next, sizeof next, "warmup=%zu leaves these calls out; cache=cold repeats them.",
+                  2 * end * batch + 5);
         finding_add(inquiry->out, CAUSE_WARMUP, account(inquiry, take_out(&stack, end, steady)),
                     next, "%s starts slow, at %s, and has settled after about %zu sample%s.", scope,
                     signed_percent(first - steady).text, end, end == 1 ? "" : "s");
@@ -166,7 +167,8 @@ void blame_warmup(struct inquiry *inquiry)
     /* A long decay also makes each round start slower than it ends, so it goes first. A short one
      * may only be the first round's, so it goes last. */
     if (trace->rounds.count >= LEAST_ROUNDS * trace->runs.count) {
-        found = blame_starts(inquiry, trace->runs, trace->rounds.items[0].count, scope);
+        size_t shortest = NF_MIN(trace->rounds.items[0].count / 2, trace->runs.items[0].count / 6);
+        found = blame_starts(inquiry, trace->runs, NF_MAX(shortest, 1), scope);
         blame_starts(inquiry, trace->rounds, 1, "Each round");
     }
     if (!found)

@@ -7,6 +7,8 @@
 #define NEIGHBOURS   4 /* an echo may come this many events later */
 #define LEAST_ECHOES 3
 #define LEAST_SHARE  0.25
+#define MOST_PARTS   32
+#define PART_EVENTS  128
 #define CONTRAST     3 /* how much likelier an event is at the period than around it */
 
 struct search {
@@ -119,19 +121,40 @@ static struct window fullest_window(const struct search *search, double width, d
     return fullest;
 }
 
-/* Every multiple of a period echoes too. A window that is wide enough on both sides also keeps the
- * mean distance from leaning towards one. */
+/* Cuts the period after each event into parts, and counts the cuts that are seen and those echoed.
+ */
+static struct tally echoes_within(const struct search *search, double period, unsigned parts,
+                                  double half)
+{
+    struct tally echoes = {0};
+    for (size_t i = 0; i < NF_MIN(search->event_count, PART_EVENTS); i++)
+        for (unsigned part = 1; part < parts; part++) {
+            struct tally one = {0};
+            double at = search->at[i] + period * part / parts;
+            tally_add(&one, search, at - half, at + half);
+            echoes.places += one.places > 0;
+            echoes.events += one.events > 0;
+        }
+    return echoes;
+}
+
+/* Every multiple of a period echoes too, and where the samples have gaps a multiple can be the best
+ * seen. A window that is wide on both sides also keeps the mean distance from leaning to one. */
 static struct echo fundamental(const struct search *search, struct echo echo, double width)
 {
-    double spacing = search->axis->spacing;
-    for (unsigned multiple = NEIGHBOURS; multiple >= 1; multiple--) {
-        double lag = echo.period / multiple;
-        double half = fmin(fmax(width / multiple, 1.5 * spacing), lag / 4);
-        if (lag < 1.9 * spacing)
-            continue;
-        struct echo shorter = listen(search, (struct window){lag - half, lag + half});
-        if (shorter.share >= 0.6 * echo.share)
-            return (struct echo){echo.p, shorter.period, shorter.share};
+    double spacing = search->axis->spacing, reach = fmax(width, 1.5 * spacing);
+    double half = fmin(reach, echo.period / 4);
+    struct echo centred = listen(search, (struct window){echo.period - half, echo.period + half});
+    if (centred.share >= echo.share)
+        echo = (struct echo){echo.p, centred.period, centred.share};
+    double period = echo.period, most = LEAST_ECHOES - 1;
+    for (unsigned parts = 2; parts <= MOST_PARTS && period / parts >= 1.9 * spacing; parts++) {
+        struct tally echoes =
+            echoes_within(search, period, parts, fmin(reach / 2 + spacing / 2, period / parts / 4));
+        if (echoes.events > 1.2 * most && echoes.events >= 0.7 * echo.share * echoes.places) {
+            most = echoes.events;
+            echo.period = period / parts;
+        }
     }
     return echo;
 }
@@ -162,9 +185,13 @@ struct echo find_echo(const struct events *events, const struct axis *axis)
     for (size_t i = 0; i < ARRAY_LEN(widths); i++) {
         struct window window =
             fullest_window(&search, widths[i].places * axis->spacing, widths[i].relative);
-        struct echo echo = listen(&search, window);
-        if (echo.p < best.p)
-            best = fundamental(&search, echo, window.high - window.low);
+        /* A window that widens with the distance is often fullest at a multiple. */
+        for (unsigned part = 1; part <= (widths[i].relative > 0 ? NEIGHBOURS : 1); part++) {
+            struct window near = {window.low / part, window.high / part};
+            struct echo echo = listen(&search, near);
+            if (echo.p < fmin(best.p, ALPHA) && near.low >= 1.5 * axis->spacing)
+                best = fundamental(&search, echo, near.high - near.low);
+        }
     }
     return best;
 }

@@ -42,6 +42,16 @@ static bool could_be_step(double gap, double lower, double blur)
            ((steps >= 1 || lower == 0) && fabs(lower - steps * gap) <= blur * (steps + 1));
 }
 
+/* Values that were printed to so many digits have ten times the step past a power of ten. */
+static bool widens_tenfold(const double *sorted, size_t count, double step)
+{
+    size_t first = count - 1;
+    while (first > 0 &&
+           (sorted[first] == sorted[first - 1] || sorted[first] - sorted[first - 1] > 9.5 * step))
+        first--;
+    return step > 0 && fabs(smallest_gap(sorted + first, count - first) - 10 * step) < step / 2;
+}
+
 double infer_step(double *values, size_t count)
 {
     sort_values(values, count);
@@ -59,6 +69,8 @@ double infer_step(double *values, size_t count)
     double step = listed ? gaps[(listed - 1) / 2] : 0;
     free(gaps);
     if (!sharp || points == 1 || points > count / 2)
-        return smallest_gap(values, count);
-    return points > 2 || could_be_step(step, values[0], blur) ? step : 0;
+        step = smallest_gap(values, count);
+    else if (points == 2 && !could_be_step(step, values[0], blur))
+        return 0;
+    return widens_tenfold(values, count, step) ? 10 * step : step;
 }

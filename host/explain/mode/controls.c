@@ -1,7 +1,7 @@
 /* mode=investigate: the first half of the rounds ranks the controls, and the second confirms. */
-#include "host/explain/cause/causes.h"
 #include "host/explain/mode/run_modes.h"
 #include "host/explain/mode/spread.h"
+#include "host/explain/shape.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
