@@ -56,6 +56,7 @@ uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *
     }
     if (settings->neighbour == NF_SHARE)
         (void)job->shared_line[0];
+    NF_LOWER_STACK(job->stack_padding);
     job->env.timed = true;
     uint64_t checksum = meter_sample(run, state, row);
     job->env.timed = false;
@@ -127,6 +128,7 @@ void nf_run_job(struct nf_job *job)
     };
     memcpy(job->env.params, trial->params, sizeof trial->params);
     job->heap_end = NF_HEAP_BASE;
+    job->stack_padding = 0;
     job->status = NF_SKIPPED;
     job->why.text[0] = '\0';
     job->fault = (struct nf_fault){0};

@@ -14,6 +14,7 @@ struct nf_job {
     const struct nf_bundle_table *table;
     struct nf_round_env env;
     uint64_t heap_end;
+    size_t stack_padding;           /* left unused above the timed window */
     double empty[NF_MAX_COLUMNS];   /* by place in the row; NaN if not measured */
     uint64_t spun_ticks, gap_ticks; /* of gaps: the time watched, and the shortest that counts */
     uint64_t ticks;                 /* that the whole job took */
@@ -30,4 +31,7 @@ void nf_run_job(struct nf_job *job);
 /* For tasks: one sample into the row, after whatever the settings ask for before each. */
 uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *state,
                         uint64_t *row);
+
+/* Until the calling function returns. */
+#define NF_LOWER_STACK(bytes) __asm__ volatile("" : : "r"(__builtin_alloca(bytes)))
 #endif

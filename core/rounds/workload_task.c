@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define EMPTY_SAMPLES 9
+#define SETUP_DEPTH   4096
+#define RUN_DEPTH     8192
 
 static void measure_empty(struct nf_job *job, uint64_t (*frame)(void *state))
 {
@@ -51,11 +53,27 @@ static bool work_differs(const struct nf_trial *trial, const uint64_t *first, co
            first[NF_ROW_VALUES] > 30 * last[NF_ROW_VALUES] + meter_tsc_hz() / 50000;
 }
 
+__attribute__((noinline)) static uint64_t stack_probe(void *state)
+{
+    (void)state;
+    return (uintptr_t)__builtin_frame_address(0);
+}
+
+/* Our own frames differ in size between the kernel and Linux. This padding puts the workload's
+ * frame at a fixed depth below the layout's address, and so at the same address on both. */
+static size_t padding_to(const struct nf_job *job, uint64_t depth, uint64_t probed)
+{
+    uint64_t used = job->round.layout.stack - probed;
+    return used < depth ? depth - used : 0;
+}
+
 static void sample_workload(struct nf_job *job)
 {
     const struct nf_workload *workload = job->table->workloads[job->trial->workload];
     size_t width = job->trial->width, calls = job->warmup + job->round.count;
     uint64_t first[NF_MAX_WIDTH], *row = job->words, usual = 0, checksum = 0;
+    NF_LOWER_STACK(padding_to(job, SETUP_DEPTH, stack_probe(NULL)));
+    job->stack_padding = padding_to(job, RUN_DEPTH, nf_take_sample(job, stack_probe, NULL, first));
     measure_empty(job, workload->frame);
     void *state = workload->setup ? workload->setup() : NULL;
     meter_mark();
