@@ -160,12 +160,13 @@ static void describe_trial(const struct trial *trial, struct nf_facts *facts)
 {
     const char *interface = clock_interface_name(trial->interface);
     if (trial->got_khz == 0)
-        nf_fact_set(facts, "got-freq", "not pinned: this core's clock cannot be measured");
+        nf_fact_set(facts, "got-freq",
+                    "an unknown clock, not pinned: this core's clock cannot be measured");
     else if (clocks_match(trial->got_khz, trial->asked_khz))
         nf_fact_set(facts, "got-freq", "%u MHz by %s", mhz(trial->got_khz), interface);
     else
-        nf_fact_set(facts, "got-freq", "asked %u MHz by %s, got %u MHz: not pinned; %s",
-                    mhz(trial->asked_khz), interface, mhz(trial->got_khz), why_not_pinned(trial));
+        nf_fact_set(facts, "got-freq", "%u MHz for %u by %s, not pinned: %s", mhz(trial->got_khz),
+                    mhz(trial->asked_khz), interface, why_not_pinned(trial));
 }
 
 static struct clock_goal prepare_level(const struct nf_settings *settings,
@@ -223,9 +224,9 @@ struct clock_goal clock_prepare(const struct nf_settings *settings, struct speed
     }
 
     if (settings->freq == NF_FREQ_KEEP) {
-        nf_fact_set(facts, "got-freq", "as found, not pinned");
+        nf_fact_set(facts, "got-freq", "the clock as found, not pinned");
     } else if (scale->interface == CLOCK_NONE) {
-        nf_fact_set(facts, "got-freq", "not pinned: %s", scale->obstacle);
+        nf_fact_set(facts, "got-freq", "any clock, not pinned: %s", scale->obstacle);
         if (settings->freq == NF_FREQ_EXACT)
             nf_fact_set(facts, "asked-khz", "%u", settings->freq_khz);
     } else if (settings->freq == NF_FREQ_TURBO) {

@@ -229,6 +229,8 @@ void meter_end(struct nf_evidence *evidence)
     if (this_round.marked) {
         measure_clock(evidence);
         thermal_report(evidence);
+        /* A short dip hardly moves the round's mean, but the clock did not hold. */
+        evidence->pinned &= !*evidence->throttle;
     }
     check_round(evidence);
     stop_counters(&this_round.recipe);
