@@ -2,6 +2,7 @@
 #include "core/stick.h"
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,16 +62,23 @@ static void close_run(struct follower *follower, const char *cause)
     follower->in_run = false;
 }
 
-static void note_record(struct follower *follower, const struct nf_record *record)
+/* 0 if it is absent. */
+static uint64_t count_field(const struct nf_record *record, const char *key)
 {
     char value[24];
+    return nf_record_field(record, key, value, sizeof value) ? strtoull(value, NULL, 10) : 0;
+}
+
+static void note_record(struct follower *follower, const struct nf_record *record)
+{
     follower->records++;
     follower->rounds += strcmp(record->type, "round") == 0;
     follower->in_run = strcmp(record->type, "end") != 0;
-    follower->last_end_seen =
-        !follower->in_run && !nf_record_field(record, "boots", value, sizeof value);
-    if (!follower->in_run && nf_record_field(record, "outcome", value, sizeof value))
-        follower->outcome = NF_MAX(follower->outcome, NF_MIN(nf_digit(value[0]), EXIT_USAGE));
+    if (follower->in_run)
+        return;
+    follower->last_end_seen = ++follower->runs >= count_field(record, "boots");
+    uint64_t outcome = count_field(record, "outcome");
+    follower->outcome = NF_MAX(follower->outcome, NF_MIN(outcome, EXIT_USAGE));
 }
 
 /* Returns whether the line has any record, even a damaged one. */

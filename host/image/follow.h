@@ -16,7 +16,7 @@ struct follower {
 
     enum exit_code outcome;
     bool in_run, heard, log_failed, progress_shown, after_return;
-    uint64_t bytes, records, rounds, damaged;
+    uint64_t bytes, records, runs, rounds, damaged;
     char progress[NF_COLUMNS];
     size_t length;
     char line[2 * NF_RECORD_SIZE];

@@ -5,6 +5,7 @@
 #include "host/image/stick.h"
 #include "host/linux/runner.h"
 #include <stdlib.h>
+#include <unistd.h>
 
 struct signer {
     const char *key, *certificate; /* both NULL for no signature */
@@ -43,6 +44,10 @@ static enum exit_code run(struct args *args)
     if (!path)
         die("name the file to make: -o stick.img, or a name that ends in .efi or .elf");
     bool is_elf = has_extension(path, ".elf"), is_efi = has_extension(path, ".efi");
+    if (!is_elf && !is_efi && !has_extension(path, ".img") && access(path, F_OK) == 0)
+        die("%s exists, and is no .img, .efi or .elf file; -o writes only regular files, so make "
+            "stick.img and copy that to a stick with dd",
+            path);
     struct signer signer = {.key = args_value(args, "--sign-key")};
     signer.certificate = args_value(args, "--sign-cert");
     if (!signer.key != !signer.certificate)

@@ -152,7 +152,7 @@ static enum exit_code run(struct args *args)
 }
 
 COMMAND(.name = "qemu", .usage = "[SOURCE... | IMAGE] [PLAN...] [-o LOG]",
-        .summary = "A dry run under QEMU, where a tick is 1/32 of an instruction",
+        .summary = "A dry run under QEMU, where time is an exact count of instructions",
         .options = "  IMAGE                  an .img, .elf or .efi file; it is never changed\n"
                    "  -o LOG                 add the whole log, with the samples, to this file\n"
                    "  --firmware bios|uefi   SeaBIOS, the default, or OVMF\n"

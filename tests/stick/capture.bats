@@ -47,7 +47,7 @@ first_part() {
     cat "$LINE" >pipe 3>&- &
     timeout 60 noisefloor capture - <pipe >run.log
     assert_whole_runs run.log 2
-    run ! env LC_ALL=C grep -q 'F2\|[^ -~]' run.log
+    run ! env LC_ALL=C grep -q 'Press <\|[^ -~]' run.log
 }
 
 @test "it ends by itself even if the last line is lost" {

@@ -29,7 +29,7 @@ write_workload() {
         grep -B1 "^#$key=" shipped | grep -q '^# .'
     done
     run ! grep -q '^[^#]\|.\{81\}' shipped
-    mapfile -t defaults < <(sed -n 's/^#\([a-z0-9]*=..*\)/\1/p' shipped)
+    mapfile -t defaults < <(sed -n '/ensembles/d; s/^#\([a-z0-9]*=..*\)/\1/p' shipped)
     noisefloor image "${defaults[@]}" -o defaults.elf
 }
 
@@ -50,6 +50,10 @@ write_workload() {
     run -2 noisefloor image -o stick.img
     [[ $output == *"holds results"* ]]
     cmp stick.img before.img
+
+    write_workload mine.c 'return state != 0'
+    run -2 noisefloor image mine.c -o mine.c
+    grep -q NF_WORKLOAD mine.c
 
     run -2 noisefloor image
     [[ $output == *"-o stick.img"* ]]

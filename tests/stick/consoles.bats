@@ -67,7 +67,7 @@ screen() {
     boot_start "$1" stick.img
     await 'noisefloor has finished'
     await_screen "Saved in results.log. It is safe to pull the stick."
-    grep -q 'add-chain  *[0-9]' screen.txt
+    grep -q 'add-chain  *ticks  *[0-9]' screen.txt
     run ! grep -q '@nf\|is starting' screen.txt
     for _ in 1 2 3 4; do monitor sendkey pgup; done
     await_screen "noisefloor is starting"
@@ -76,6 +76,14 @@ screen() {
 
 @test "the screen ends on the summary and 'safe to pull', and can be paged back" {
     under_both screen
+}
+
+@test "between rounds the screen shows progress and the time left" {
+    stick stick.img workloads=solver runs=1000000 rounds=10000
+    boot_start bios stick.img
+    await Measuring
+    await_screen " of 10000: solver"
+    tail -n 1 screen.txt | grep -q 'about .* left'
 }
 
 plan_forms() {

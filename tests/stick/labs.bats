@@ -19,11 +19,11 @@ NETWORK=user,id=net,restrict=on,tftp=tftp
 @test "Secure Boot runs a stick signed with a trusted key, and refuses one that is not signed" {
     openssl rsa -in /usr/share/ovmf/PkKek-1-snakeoil.key -passin pass:snakeoil -out test.key
     quick_stick stick.img --sign-key test.key --sign-cert /usr/share/ovmf/PkKek-1-snakeoil.pem
-    boot secure stick.img -M smm=on
+    boot secure stick.img -M smm=on -smp 1
     assert_whole_runs stick.img 1
 
     quick_stick unsigned.img
-    boot_start secure unsigned.img -M smm=on
+    boot_start secure unsigned.img -M smm=on -smp 1
     await 'Access Denied'
     run ! grep -q 'noisefloor is starting' serial.log
 }
