@@ -90,6 +90,8 @@ static void count_sets(unsigned cpu)
             expect_right_counts(&series);
     expect(series.setup.pass_count == 1, "the default events need %u passes",
            series.setup.pass_count);
+    expect(!*nf_fact(&boot_facts, "warning-self-check"), "a sound PMU %s",
+           nf_fact(&boot_facts, "self-check"));
     expect(!series.evidence.throttle[0], "stale throttling is reported: %s",
            series.evidence.throttle);
     for (unsigned sample = 0; sample < RIG_SAMPLES; sample++)
