@@ -3,6 +3,7 @@
 #include "core/hash.h"
 #include "core/meter.h"
 #include "core/plan/values.h"
+#include "core/port.h"
 
 #include <string.h>
 
@@ -31,6 +32,9 @@ static bool check_text(const struct nf_catalogue *catalogue, const char *key, co
     if (strcmp(key, "label") == 0)
         return strlen(value) <= MAX_LABEL ||
                nf_fail(error, "the label is longer than %d bytes; shorten it", MAX_LABEL);
+    if (strcmp(key, "console") == 0)
+        return nf_same_word(value, "auto") || nf_same_word(value, "none") ||
+               nf_port_parse(value, &(struct nf_port){0}, error);
     char item[NF_ITEM_SIZE];
     if (!value[strspn(value, ", ")])
         return nf_fail(error, "%s has no value; give one, or leave the key out", key);

@@ -13,7 +13,7 @@ static struct {
     size_t size, first, count;
 } queue = {early_queue, sizeof early_queue, 0, 0};
 
-static struct uart port;
+static struct uart line;
 static enum { UNDECIDED, ABSENT, WORKING } state;
 static uint64_t stalled_us; /* spent waiting since the port last took a byte */
 static char description[256];
@@ -39,9 +39,9 @@ static void lose_port(const char *why)
 
 static void use_port(const struct uart *uart)
 {
-    port = *uart;
-    uart_start(&port);
-    port_append_name(description, sizeof description, &port);
+    line = *uart;
+    uart_start(&line);
+    nf_port_append_name(description, sizeof description, &line.port);
     state = WORKING;
 }
 
@@ -55,20 +55,20 @@ static void use_first_port(void)
         use_port(&ports[0]);
     for (size_t i = 1; i < count; i++) {
         nf_append(description, sizeof description, i == 1 ? "; console= also takes " : " or ");
-        port_append_name(description, sizeof description, &ports[i]);
+        nf_port_append_name(description, sizeof description, &ports[i].port);
     }
 }
 
 bool serial_choose(const char *console, struct nf_error *error)
 {
-    struct uart named;
+    struct uart named = {0};
     description[0] = '\0';
     if (nf_same_word(console, "none")) {
         lose_port("none, as asked");
         return true;
     }
     bool automatic = nf_same_word(console, "auto");
-    bool parsed = !automatic && port_parse(console, &named, error);
+    bool parsed = !automatic && nf_port_parse(console, &named.port, error);
     if (parsed && uart_probe(&named)) {
         use_port(&named);
         return true;
@@ -106,7 +106,7 @@ static void send_down_to(size_t keep, uint64_t limit_us)
     uint64_t start = uptime_us(), now = start;
     while (state == WORKING && queue.count > keep && now - start < limit_us) {
         size_t run = NF_MIN(queue.count, queue.size - queue.first);
-        size_t sent = uart_send(&port, queue.bytes + queue.first, run);
+        size_t sent = uart_send(&line, queue.bytes + queue.first, run);
         queue.first = (queue.first + sent) % queue.size;
         queue.count -= sent;
         uint64_t before = now;
@@ -122,7 +122,7 @@ void serial_send(uint64_t limit_us)
     bool had_text = queue.count > 0;
     send_down_to(0, limit_us);
     if (had_text && state == WORKING && stalled_us < limit_us / 2)
-        uart_finish(&port);
+        uart_finish(&line);
 }
 
 static void enqueue(const char *bytes, size_t size)

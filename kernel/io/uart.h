@@ -1,19 +1,10 @@
 /* A 16550 transmitter, behind I/O ports or memory-mapped. Nothing here waits without a bound. */
 #ifndef NF_KERNEL_IO_UART_H
 #define NF_KERNEL_IO_UART_H
-#include "core/base.h"
-
-#define UART_DEFAULT_BAUD  115200
-#define UART_DEFAULT_CLOCK 1843200
-
-/* A memory-mapped kind's value is the width of a register, and their distance, in bytes. */
-enum uart_access { UART_IO = 0, UART_MMIO8 = 1, UART_MMIO16 = 2, UART_MMIO32 = 4 };
+#include "core/port.h"
 
 struct uart {
-    enum uart_access access;
-    uint64_t address;
-    uint32_t baud, clock_hz;
-    bool keep_speed; /* the firmware set this port up, and its clock is unknown */
+    struct nf_port port;
     /* Filled in by uart_probe and uart_start. */
     volatile void *mapped;
     unsigned fifo_size;

@@ -59,6 +59,8 @@ write_workload() {
     [[ $output == *"-o stick.img"* ]]
     run -2 noisefloor image --gpt -o one.efi
     [[ $output == *"single file"* ]]
+    run -2 noisefloor image console=com1 -o new.img
+    [[ $output == *"names no serial port"* ]]
     run -2 noisefloor image --log-mib 0 -o new.img
     [[ $output == *"--log-mib takes"* ]]
     run -2 noisefloor image --sign-key absent --sign-cert absent -o new.img

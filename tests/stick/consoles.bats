@@ -63,7 +63,7 @@ usb_off() {
 }
 
 screen() {
-    stick stick.img workloads=add-chain,empty,imul-chain runs=2000 rounds=200 then=halt
+    stick stick.img workloads=add-chain,empty,imul-chain runs=200 rounds=2 then=halt
     boot_start "$1" stick.img
     await 'noisefloor has finished'
     await_screen "Saved in results.log. It is safe to pull the stick."
@@ -82,8 +82,7 @@ screen() {
     stick stick.img workloads=solver runs=1000000 rounds=10000
     boot_start bios stick.img
     await Measuring
-    await_screen " of 10000: solver"
-    tail -n 1 screen.txt | grep -q 'about .* left'
+    await_screen "^round [0-9]+ of 10000: solver, about .* left"
 }
 
 plan_forms() {

@@ -11,7 +11,7 @@ void fake_uarts_remove(void)
     count = 0;
 }
 
-struct fake_uart *fake_uart_add(enum uart_access access, uint64_t address)
+struct fake_uart *fake_uart_add(enum nf_port_access access, uint64_t address)
 {
     struct fake_uart *model = memset(&uarts[count++], 0, sizeof *model);
     model->access = access;
@@ -23,7 +23,7 @@ struct fake_uart *fake_uart_add(enum uart_access access, uint64_t address)
 static struct fake_uart *behind(const struct uart *uart)
 {
     for (size_t i = 0; i < count; i++)
-        if (uarts[i].address == uart->address && uarts[i].access == uart->access)
+        if (uarts[i].address == uart->port.address && uarts[i].access == uart->port.access)
             return &uarts[i];
     return NULL;
 }
@@ -40,7 +40,7 @@ static uint64_t byte_us(const struct fake_uart *model)
 
 bool uart_map(struct uart *uart)
 {
-    return uart->address != 0;
+    return uart->port.address != 0;
 }
 
 uint8_t uart_read(const struct uart *uart, unsigned reg)

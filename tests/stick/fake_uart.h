@@ -5,7 +5,7 @@
 #include "kernel/io/uart.h"
 
 struct fake_uart {
-    enum uart_access access;
+    enum nf_port_access access;
     uint64_t address;
     bool stuck, has_no_fifo;
     uint16_t divisor;
@@ -16,5 +16,5 @@ struct fake_uart {
 };
 
 void fake_uarts_remove(void);
-struct fake_uart *fake_uart_add(enum uart_access access, uint64_t address);
+struct fake_uart *fake_uart_add(enum nf_port_access access, uint64_t address);
 #endif

@@ -63,7 +63,7 @@ fetch_log() {
     mcopy -n -i stick.img@@1M ::results.log .
 }
 
-# await_screen TEXT [vga]: reads the framebuffer, or VGA text, into screen.txt until it has the text.
+# await_screen PATTERN [vga]: reads the framebuffer, or VGA text, into screen.txt until it matches.
 await_screen() {
     while kill -0 "$QEMU_PID"; do
         if [[ ${2:-} == vga ]]; then
@@ -73,7 +73,7 @@ await_screen() {
             monitor screendump screen.ppm
             "$BUILD/tests/read-screen" screen.ppm "$BUILD/kernel/font.psf"
         fi >screen.txt
-        grep -qaF -e "$1" screen.txt && return
+        grep -qaE -e "$1" screen.txt && return
         sleep 0.1
     done
     cat screen.txt

@@ -85,13 +85,13 @@ TEST(a_screen_that_cannot_be_used_is_none)
 
 TEST(a_memory_mapped_uart_has_registers_of_its_own_width)
 {
-    static const enum uart_access widths[] = {UART_MMIO8, UART_MMIO16, UART_MMIO32};
+    static const enum nf_port_access widths[] = {NF_PORT_MMIO8, NF_PORT_MMIO16, NF_PORT_MMIO32};
     for (size_t i = 0; i < ARRAY_LEN(widths); i++) {
         _Alignas(4) uint8_t registers[32];
         memset(registers, 0xee, sizeof registers);
         size_t width = widths[i];
         plug_in(registers);
-        struct uart uart = {widths[i], HIGH_ADDRESS, .baud = 115200, .clock_hz = 48000000};
+        struct uart uart = {.port = {widths[i], HIGH_ADDRESS, 115200, 48000000, false}};
         assert_true(uart_probe(&uart));
         assert_int_equal(box.device_caching, DEVICE_UNCACHED);
         uart_start(&uart);

@@ -36,11 +36,11 @@ static int empty_box(void **state)
     return 0;
 }
 
-static const char *name_of(const struct uart *uart)
+static const char *name_of(const struct nf_port *port)
 {
     static char name[64];
     name[0] = '\0';
-    port_append_name(name, sizeof name, uart);
+    nf_port_append_name(name, sizeof name, port);
     return name;
 }
 
@@ -67,12 +67,12 @@ TEST(console_is_spelt_as_on_linux)
         {"", NULL},
     };
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        struct uart uart;
+        struct nf_port port;
         struct nf_error error;
-        if (port_parse(cases[i].text, &uart, &error) != (cases[i].name != NULL))
+        if (nf_port_parse(cases[i].text, &port, &error) != (cases[i].name != NULL))
             fail_msg("%s", cases[i].text);
         if (cases[i].name)
-            assert_string_equal(name_of(&uart), cases[i].name);
+            assert_string_equal(name_of(&port), cases[i].name);
         else
             assert_non_null(strstr(error.text, cases[i].text));
     }
@@ -91,13 +91,13 @@ TEST(spcr_names_a_16550_or_nothing)
         {{[36] = 3, [40] = 0, 32, 0, 3, 0, 0, 0, 9}, NULL}, /* an Arm PL011 */
         {{[40] = 1, 8, 0, 1}, NULL},                        /* redirection is off */
     };
-    struct uart uart;
+    struct nf_port port;
     for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-        assert_int_equal(port_from_spcr(cases[i].table, 80, &uart), cases[i].name != NULL);
+        assert_int_equal(port_from_spcr(cases[i].table, 80, &port), cases[i].name != NULL);
         if (cases[i].name)
-            assert_string_equal(name_of(&uart), cases[i].name);
+            assert_string_equal(name_of(&port), cases[i].name);
     }
-    assert_false(port_from_spcr(cases[0].table, 50, &uart));
+    assert_false(port_from_spcr(cases[0].table, 50, &port));
 }
 
 static void choose(const char *console)
@@ -114,8 +114,8 @@ TEST(spcr_comes_before_com1_and_keeps_the_firmwares_speed)
     static const uint8_t spcr[80] = {[40] = 0, 32, 0, 3, 0, 0x90, 0xdc, 0xfe, [58] = 7};
     box.spcr = spcr;
     box.spcr_size = sizeof spcr;
-    struct fake_uart *com1 = fake_uart_add(UART_IO, 0x3f8);
-    struct fake_uart *redirected = fake_uart_add(UART_MMIO32, 0xfedc9000);
+    struct fake_uart *com1 = fake_uart_add(NF_PORT_IO, 0x3f8);
+    struct fake_uart *redirected = fake_uart_add(NF_PORT_MMIO32, 0xfedc9000);
     redirected->divisor = 26;
     choose("auto");
     assert_string_equal(serial_description(),
@@ -134,8 +134,8 @@ TEST(a_pci_card_comes_before_amt)
     box_add_function(HW_PCI(0, 22, 0), 0x8086, 0x078000, 0);
     box_add_function(HW_PCI(0, 22, 3), 0x8086, 0x070002, 0xf0e1);
     uint32_t *card = box_add_function(HW_PCI(0x81, 0, 0), 0x1415, 0x070006, 0x6000000004);
-    fake_uart_add(UART_IO, 0xf0e0);
-    fake_uart_add(UART_MMIO32, 0x6000000000)->has_no_fifo = true;
+    fake_uart_add(NF_PORT_IO, 0xf0e0);
+    fake_uart_add(NF_PORT_MMIO32, 0x6000000000)->has_no_fifo = true;
     choose("ttyS2");
     assert_string_equal(serial_description(),
                         "nothing answers at ttyS2; instead uart,mmio32,0x6000000000; "
@@ -168,7 +168,7 @@ static uint64_t write_round(enum nf_stream stream)
 TEST(while_saving_works_a_slow_line_holds_up_neither_rounds_nor_the_ending)
 {
     struct boot_disk disk = box_with_disk(STICK, 512);
-    struct fake_uart *uart = fake_uart_add(UART_IO, 0x3f8);
+    struct fake_uart *uart = fake_uart_add(NF_PORT_IO, 0x3f8);
     open_output(disk);
     for (unsigned round = 0; round < 20; round++) {
         assert_in_range(write_round(NF_STREAM_RECORD), 1, SECOND / 40);
@@ -184,7 +184,7 @@ TEST(while_saving_works_a_slow_line_holds_up_neither_rounds_nor_the_ending)
 TEST(a_round_that_is_not_saved_is_sent_before_the_next)
 {
     struct boot_disk disk = box_with_disk(STICK, 512);
-    struct fake_uart *uart = fake_uart_add(UART_IO, 0x3f8);
+    struct fake_uart *uart = fake_uart_add(NF_PORT_IO, 0x3f8);
     open_output(disk);
     write_round(NF_STREAM_UNSAVED);
     assert_int_equal(serial_queued(), 0);
@@ -199,7 +199,7 @@ TEST(a_round_that_is_not_saved_is_sent_before_the_next)
 
 TEST(a_port_that_sticks_is_dropped_once)
 {
-    struct fake_uart *uart = fake_uart_add(UART_IO, 0x3f8);
+    struct fake_uart *uart = fake_uart_add(NF_PORT_IO, 0x3f8);
     open_output((struct boot_disk){0});
     uart->stuck = true;
     for (unsigned round = 0; round < 20; round++)
