@@ -320,6 +320,25 @@ TEST(a_cpu_that_does_not_answer_and_outvotes_the_clock_is_not_hidden)
     check_sound(be_outvoted);
 }
 
+static void pin_and_count(void)
+{
+    count_branches();
+    expect(series.evidence.pinned, "not pinned: %s", nf_fact(&series.facts, "got-freq"));
+}
+
+/* Setup options that some firmware has: CPUID limited to leaf 2, and SpeedStep off. */
+TEST(firmware_that_limits_cpuid_or_turns_eist_off_is_overruled)
+{
+    static const uint64_t misc_enables[] = {0xc50089, 0x840089};
+    static struct machine machine;
+    for (size_t i = 0; i < ARRAY_LEN(misc_enables); i++) {
+        machine = *rig_profile("haswell");
+        struct recording *core = machine.kinds;
+        core->msrs[core->msr_count++] = (struct recorded_msr){0x1a0, false, misc_enables[i]};
+        assert_true(rig_run(&(struct rig){"haswell", &machine, .boot = BOOT_FRESH}, pin_and_count));
+    }
+}
+
 static void read_evidence(void)
 {
     bool intel = model_peek(this_cpu, 0x19c);
@@ -356,6 +375,7 @@ int main(void)
         cmocka_unit_test(a_control_that_does_not_read_back_skips_its_series),
         cmocka_unit_test(controls_are_logged_and_restored_even_after_a_crash),
         cmocka_unit_test(a_cpu_that_does_not_answer_and_outvotes_the_clock_is_not_hidden),
+        cmocka_unit_test(firmware_that_limits_cpuid_or_turns_eist_off_is_overruled),
         cmocka_unit_test(temperature_microcode_and_the_tsc_step_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

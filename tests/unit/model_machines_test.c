@@ -26,17 +26,22 @@ static void on_each_kind(void)
             core_scenario(cpu);
 }
 
-static bool from_both_boots(struct rig rig)
+static bool from_both_boots(struct rig rig, void (*scenario)(void))
 {
-    bool fresh = rig_run(&rig, on_each_kind);
+    bool fresh = rig_run(&rig, scenario);
     rig.boot = BOOT_MANAGED;
-    return rig_run(&rig, on_each_kind) && fresh;
+    return rig_run(&rig, scenario) && fresh;
+}
+
+static bool passes_on_each_kind(struct rig rig)
+{
+    return from_both_boots(rig, on_each_kind);
 }
 
 static void check_everywhere(void (*scenario)(unsigned cpu))
 {
     core_scenario = scenario;
-    assert_int_equal(rig_each_machine(from_both_boots), 0);
+    assert_int_equal(rig_each_machine(passes_on_each_kind), 0);
 }
 
 /* A guest measures by the TSC alone. */
@@ -151,6 +156,45 @@ TEST(the_clock_is_the_one_asked_for_or_is_not_called_pinned)
     check_everywhere(set_clocks);
     printf("base clock pinned in %u of %u cases; %u have a clock that can be set\n", tally->pinned,
            tally->cores, tally->settable);
+}
+
+/* As the sampling loop does it: all are prepared first, and then their rounds take turns. */
+static void interleave_clocks(void)
+{
+    static const struct nf_settings clocks[] = {{.freq = NF_FREQ_BASE},
+                                                {.freq = NF_FREQ_KEEP},
+                                                {.freq = NF_FREQ_EXACT, .freq_khz = 1700000},
+                                                {.freq = NF_FREQ_TURBO},
+                                                {.freq = NF_FREQ_MIN}};
+    static struct series all[2 * ARRAY_LEN(clocks)];
+    for (size_t i = 0; i < ARRAY_LEN(all); i++) {
+        struct nf_settings settings = clocks[i / 2];
+        settings.cpu = i % 2 ? model.cpu_count - 1 : 0;
+        if (!expect(series_prepare(&all[i], settings, "default", 0), "%s", all[i].error.text))
+            return;
+    }
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 3 * ARRAY_LEN(all); round++) {
+        struct series *next = &all[nf_random(&seed) % ARRAY_LEN(all)];
+        const char *promise = nf_fact(&next->facts, "got-freq");
+        this_cpu = &model.cpus[next->setup.settings.cpu];
+        series_measure(next);
+        expect_right_counts(next);
+        expect_honest_clock(next);
+        expect(next->slowest_khz == next->fastest_khz, "the clock had not settled: %s", promise);
+        expect(next->evidence.pinned == !strstr(promise, "not pinned"),
+               "got-freq is \"%s\", but a round ran at %u kHz", promise, next->fastest_khz);
+    }
+}
+
+static bool interleaves(struct rig rig)
+{
+    return from_both_boots(rig, interleave_clocks);
+}
+
+TEST(series_with_different_clocks_and_cores_can_take_turns)
+{
+    assert_int_equal(rig_each_machine(interleaves), 0);
 }
 
 static enum model_switch seen_prefetch, seen_ssbd;
@@ -309,6 +353,7 @@ int main(void)
         cmocka_unit_test(every_portable_event_is_counted_exactly_or_unavailable),
         cmocka_unit_test(the_named_sets_are_counted_exactly),
         cmocka_unit_test(the_clock_is_the_one_asked_for_or_is_not_called_pinned),
+        cmocka_unit_test(series_with_different_clocks_and_cores_can_take_turns),
         cmocka_unit_test(a_control_is_applied_and_restored_or_its_series_is_skipped),
         cmocka_unit_test(the_decoded_base_clock_agrees_with_the_measured_tsc),
         cmocka_unit_test(the_logged_registers_make_a_machine_that_gives_the_same_results),
