@@ -5,6 +5,7 @@
 
 #define SLICE_US        500
 #define SETTLE_SLICES   40 /* AMD needs up to 1.4 ms, and HWP a few */
+#define STEADY_SLICES   4  /* outlasts that, as the level before may match too */
 #define FREE_SLICES     8  /* for a clock that has no target */
 #define SEARCH_ATTEMPTS 4
 
@@ -30,12 +31,12 @@ static unsigned mhz(uint32_t khz)
     return (khz + 500) / 1000;
 }
 
-/* Waits for two slices in a row at the clock, and returns the last one's. */
+/* Waits until the clock has held for some slices in a row, and returns the last one's. */
 static uint32_t settle(struct speedometer *meter, uint32_t wanted_khz, unsigned slices)
 {
     uint32_t khz = 0;
     speedometer_start(meter);
-    for (unsigned slice = 0, matches = 0; slice < slices && matches < 2; slice++) {
+    for (unsigned slice = 0, matches = 0; slice < slices && matches < STEADY_SLICES; slice++) {
         tsc_spin_us(SLICE_US);
         khz = speedometer_lap_khz(meter);
         matches = khz && clocks_match(khz, wanted_khz) ? matches + 1 : 0;
@@ -80,6 +81,8 @@ static void search(struct trial *best, struct speedometer *meter)
         if (next == level)
             next = got < khz * factor ? NF_MIN(level + 1, scale->highest)
                                       : NF_MAX(level - 1, scale->lowest);
+        if (next == previous) /* it lies between the two */
+            next = (level + previous) / 2;
         if (next == level || next == previous)
             return;
         previous = level;
