@@ -121,6 +121,17 @@ static bool run_at(unsigned cpu, enum nf_freq freq, uint32_t khz)
     return series.evidence.pinned;
 }
 
+/* Where HWP's levels are not ratios, one has to be searched for. */
+static void sweep_ratios(unsigned cpu)
+{
+    const struct model_clock *clock = &model.cpus[cpu].clock;
+    if (!clock->settable || !clock->level_hz || clock->level_hz == 100000000)
+        return;
+    for (uint32_t khz = clock->min_khz; khz <= NF_MIN(clock->reference_khz, clock->top_khz);
+         khz += 100000)
+        expect(run_at(cpu, NF_FREQ_EXACT, khz), "%s", nf_fact(&series.facts, "got-freq"));
+}
+
 static void set_clocks(unsigned cpu)
 {
     const struct model_clock *clock = &model.cpus[cpu].clock;
@@ -139,6 +150,8 @@ static void set_clocks(unsigned cpu)
         expect(series.fastest_khz <= NF_MAX(base_khz, clock->min_khz) * 1.02,
                "freq=min ran at %u kHz", series.fastest_khz);
     }
+    if (model.boot == BOOT_MANAGED)
+        sweep_ratios(cpu);
     if (run_at(cpu, NF_FREQ_EXACT, 2000000))
         expect(near(series.fastest_khz, 2e6, 0.02), "2 GHz is called pinned at %u kHz",
                series.fastest_khz);
