@@ -32,6 +32,6 @@ void nf_run_job(struct nf_job *job);
 uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *state,
                         uint64_t *row);
 
-/* Until the calling function returns. */
-#define NF_LOWER_STACK(bytes) __asm__ volatile("" : : "r"(__builtin_alloca(bytes)))
+/* By this much and a constant, until the calling function returns. */
+#define NF_LOWER_STACK(bytes) __asm__ volatile("" : : "r"(__builtin_alloca((bytes) + 1)))
 #endif

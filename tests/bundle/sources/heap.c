@@ -18,7 +18,9 @@ static void renew(struct slot *slot, unsigned char mark, unsigned *seed)
     int kind = rand_r(seed) % 4;
     if (kind == 0) {
         kept = size < slot->size ? size : slot->size;
-        slot->data = realloc(slot->data, size);
+        unsigned char *moved = realloc(slot->data, size);
+        assert(moved);
+        slot->data = moved;
     } else {
         free(slot->data);
         alignment <<= kind == 1 ? rand_r(seed) % 9 : 0;
