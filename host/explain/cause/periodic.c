@@ -66,8 +66,10 @@ static struct rhythm find_rhythm(const struct view *view, const struct events *e
         rhythm.echo.period *= usual_time(view, blocks) / blocks;
     struct axis times = {view->count, usual_time(view, 1), start_of_block, view};
     struct echo timed = times.spacing > 0 ? find_echo(events, &times) : (struct echo){.p = 1};
-    if (timed.p < alpha_of(view) && timed.share >= 0.9 * rhythm.echo.share &&
-        (timed.p <= rhythm.echo.p || rhythm.samples != round(rhythm.samples)))
+    /* Evenly spaced rounds turn a period in time into a longer one in samples. */
+    bool as_good = timed.share >= 0.9 * rhythm.echo.share &&
+                   (timed.p <= rhythm.echo.p || rhythm.samples != round(rhythm.samples));
+    if (timed.p < alpha_of(view) && (as_good || timed.period < 0.75 * rhythm.echo.period))
         rhythm = (struct rhythm){timed, 0, events->count};
     return rhythm;
 }
@@ -176,7 +178,10 @@ static bool blame_view(struct inquiry *inquiry, const struct view *view)
         last_count = events.count;
         last_place = place;
         struct rhythm rhythm = find_rhythm(view, &events);
-        if (rhythm.echo.p < alpha_of(view) && rhythm.echo.share > best.echo.share * 1.05) {
+        double multiple = best.bursts ? best.echo.period / rhythm.echo.period : 1;
+        bool clearer = rhythm.echo.share > (multiple > 0.75 ? 1.05 : 1 / 0.6) * best.echo.share;
+        bool shorter = rhythm.echo.share > 0.6 * best.echo.share && multiple > 1.5;
+        if (rhythm.echo.p < alpha_of(view) && (clearer || shorter)) {
             best = rhythm;
             cut = (thresholds[i].low + thresholds[i].high) / 2;
         }

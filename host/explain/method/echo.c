@@ -121,16 +121,16 @@ static struct window fullest_window(const struct search *search, double width, d
     return fullest;
 }
 
-/* Cuts the period after each event into parts, and counts the cuts that are seen and those echoed.
- */
+/* Cuts the period after each event into parts, `early` by that much of one, and counts the cuts
+ * that are seen and those that are echoed. */
 static struct tally echoes_within(const struct search *search, double period, unsigned parts,
-                                  double half)
+                                  double half, double early)
 {
     struct tally echoes = {0};
     for (size_t i = 0; i < NF_MIN(search->event_count, PART_EVENTS); i++)
         for (unsigned part = 1; part < parts; part++) {
             struct tally one = {0};
-            double at = search->at[i] + period * part / parts;
+            double at = search->at[i] + period * (part - early) / parts;
             tally_add(&one, search, at - half, at + half);
             echoes.places += one.places > 0;
             echoes.events += one.events > 0;
@@ -149,11 +149,14 @@ static struct echo fundamental(const struct search *search, struct echo echo, do
         echo = (struct echo){echo.p, centred.period, centred.share};
     double period = echo.period, most = LEAST_ECHOES - 1;
     for (unsigned parts = 2; parts <= MOST_PARTS && period / parts >= 1.9 * spacing; parts++) {
-        struct tally echoes =
-            echoes_within(search, period, parts, fmin(reach / 2 + spacing / 2, period / parts / 4));
-        if (echoes.events > 1.2 * most && echoes.events >= 0.7 * echo.share * echoes.places) {
+        double part = period / parts, near = fmax((reach + spacing) / 2, part / 12);
+        struct tally echoes = echoes_within(search, period, parts, fmin(near, part / 4), 0);
+        if (echoes.events <= 1.2 * most || echoes.events < 0.7 * echo.share * echoes.places)
+            continue;
+        struct tally between = echoes_within(search, period, parts, fmin(near, part / 4), 0.5);
+        if (echoes.events * between.places >= CONTRAST * (between.events + 1) * echoes.places) {
             most = echoes.events;
-            echo.period = period / parts;
+            echo.period = part;
         }
     }
     return echo;
