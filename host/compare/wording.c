@@ -116,8 +116,11 @@ struct phrase word_tally(const struct study *study)
 static struct nf_number marked(const char *mark, double share)
 {
     struct nf_number number;
-    nf_format(number.text, sizeof number.text, "%s%s", share > 0 ? mark : "",
-              nf_percent(share).text);
+    if (share >= 10)
+        nf_format(number.text, sizeof number.text, "%s%.0fx", mark, share);
+    else
+        nf_format(number.text, sizeof number.text, "%s%s", share > 0 ? mark : "",
+                  nf_percent(share).text);
     return number;
 }
 

@@ -54,8 +54,8 @@ struct nf_number short_number(double value)
 
 struct nf_number short_percent(double share)
 {
-    struct nf_number number = short_number(100 * share);
-    nf_append(number.text, sizeof number.text, "%%");
+    struct nf_number number = short_number(share >= 10 ? share : 100 * share);
+    nf_append(number.text, sizeof number.text, "%c", share >= 10 ? 'x' : '%');
     return number;
 }
 

@@ -33,7 +33,7 @@ void axis_round_ticks(struct axis *axis, double least_gap, struct nf_number (*la
 
 /* The least of 1, 2 or 5 times a power of ten that is at least this. */
 double round_step(double least);
-/* Labels that stay short: 1.5M, and 2.5% for a share. */
+/* Labels that stay short: 1.5M, and 2.5% or 30x for a share. */
 struct nf_number short_number(double value);
 struct nf_number short_percent(double share);
 

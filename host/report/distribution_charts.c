@@ -25,6 +25,13 @@ static bool count_bins(const struct section *section, struct nf_histogram histog
     return samples.count > 0;
 }
 
+/* No more digits than tell it from the edge before. */
+static struct nf_number edge_label(const struct nf_histogram *histogram, size_t edge)
+{
+    double grain = pow(10, floor(log10((histogram->edges[edge] - histogram->edges[edge - 1]) / 4)));
+    return short_number(round(histogram->edges[edge] / grain) * grain);
+}
+
 /* Every bin is drawn equally wide. Round values are marked in the bulk, and edges in the tails. */
 static struct axis bin_axis(const struct nf_histogram *histogram)
 {
@@ -40,9 +47,9 @@ static struct axis bin_axis(const struct nf_histogram *histogram)
     if (axis.tick_count == 0)
         axis_tick(&axis, (histogram->bulk_first + 0.5) / bins, X_GAP,
                   nf_number(first + width / 2).text);
-    for (size_t edge = histogram->bin_count + 1; edge-- > 0;)
+    for (size_t edge = histogram->bin_count; edge-- > 1;)
         if (edge < histogram->bulk_first || edge > histogram->bulk_end)
-            axis_tick(&axis, edge / bins, X_GAP, nf_number(histogram->edges[edge]).text);
+            axis_tick(&axis, edge / bins, X_GAP, edge_label(histogram, edge).text);
     return axis;
 }
 

@@ -154,13 +154,13 @@ void write_section(const struct page *page, const struct section *section)
     }
     if (section->layers[0].side.column) {
         write_figures(out, section);
-        for (const struct layer *layer = section->layers; layer < end; layer++)
-            write_explanation(out, layer);
         /* Many series share the page's bytes. */
         draw_charts(out, section,
                     page->section_count <= 4    ? 90
                     : page->section_count <= 16 ? 64
                                                 : 40);
+        for (const struct layer *layer = section->layers; layer < end; layer++)
+            write_explanation(out, layer);
     }
     fputs("</section>\n", out);
 }
