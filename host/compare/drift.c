@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Sessions of the same code on a shared virtual machine were up to 4% apart, with both steady. */
 #define LEAST_DRIFT 0.05
 
 /* The range of the medians of consecutive parts of a side's replicates. */
@@ -26,11 +27,12 @@ static const char *date_of(const struct member *member)
     return nf_fact(&member->run->facts, "date");
 }
 
-/* True if each side came first in a quarter of all pairs of runs, or if the order is unknown. */
+/* True if each side came first in a quarter of all pairs of runs. Undated runs are trusted to have,
+ * unless they are a tool's sessions, which nearly always come one side after the other. */
 static bool took_turns(const struct pool *a, const struct pool *b)
 {
     if (!*date_of(&a->members[0]) || !*date_of(&b->members[0]))
-        return true;
+        return !*nf_fact(&pool_run(a)->facts, "tool") && !*nf_fact(&pool_run(b)->facts, "tool");
     size_t a_first = 0, b_first = 0;
     for (size_t i = 0; i < a->count; i++) {
         const char *date = date_of(&a->members[i]);

@@ -57,10 +57,13 @@ static void advise(struct comparison *comparison)
                            : "collect them with boots=5, or run both in turn with the same -o",
                   or_variants);
     else if (exceeds(comparison->ratio.low, same) || exceeds(1 / comparison->ratio.high, same))
-        notes_add(notes,
-                  "The sides did not take turns, and drift alone may move this machine by %s: "
-                  "run A, B, A, B and so on, %d runs each.%s",
-                  nf_percent(comparison->drift).text, LEAST_RUNS + 1, or_variants);
+        notes_add(
+            notes,
+            "The sides are not known to have taken turns, and drift alone may move this "
+            "machine by %s: run A, B, A, B and so on, five runs each%s.%s",
+            nf_percent(comparison->drift).text,
+            *nf_fact(&pool_run(b)->facts, "date") ? "" : ", and list them as CSV with a run column",
+            or_variants);
     else
         notes_add(notes,
                   "The interval reaches both within and beyond the margin of %s: take more %s.",

@@ -89,3 +89,24 @@ load samples
     [[ $output == *'|---|'*'| &#60;img src=x'*'| 1.200 |'*'| FAIL |'* ]]
     [[ $output != *[\<\>@*]* ]]
 }
+
+@test "variants measured on this Linux are paired by round" {
+    cat >chain.c <<'END'
+#include <noisefloor.h>
+static uint64_t run(void *state)
+{
+    uint64_t x = nf_opaque(3);
+    for (int i = 0; i < STEPS; i++)
+        x = x * x + 1;
+    nf_keep(x);
+    return 1;
+}
+NF_WORKLOAD(.name = "chain", .run = run);
+END
+    noisefloor linux chain.c --variant short=-DSTEPS=2000 --variant long=-DSTEPS=8000 runs=400 -o ab.log
+    noisefloor compare ab.log --json |
+        holds '.comparisons[0] | [.series, .basis, .verdict] == ["chain", "paired rounds", "slower"]'
+    run -1 noisefloor check ab.log
+    noisefloor report ab.log -o page.html
+    grep -q 'B against A: 1 slower' page.html
+}

@@ -96,6 +96,10 @@ TEST(sides_that_did_not_take_turns_must_beat_drift)
     date_runs(&made[B], 1, 2);
     assert_int_equal(made_compare()->verdict, SLOWER);
 
+    compare_recipes(hosted, at_level(hosted, 104000));
+    nf_fact_set(&made[B].runs[4].facts, "tool", "hyperfine");
+    assert_int_equal(made_compare()->verdict, UNDECIDED);
+
     compare_recipes(hosted, at_level(hosted, 150000));
     date_runs(&made[A], 0, 1);
     date_runs(&made[B], 10, 1);
