@@ -98,6 +98,9 @@ static void enter_function(struct model_cpu *cpu, struct stop *stop, enum site_k
         model_pci_write(cpu, arguments[RDI], arguments[RSI], arguments[RDX]);
         return_with(stop, 0);
         return;
+    case SITE_NEIGHBOUR: /* QEMU would count its instructions with the workload's */
+        return_with(stop, 0);
+        return;
     case SITE_MARK:
         round_mark(cpu);
         break;

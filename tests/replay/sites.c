@@ -20,6 +20,7 @@ static const char *const names[SITE_KINDS] = {
     [SITE_PCI_WRITE] = "<hw_pci_write>:",
     [SITE_DESCRIBE] = "<meter_describe>:",
     [SITE_MARK] = "<meter_mark>:",
+    [SITE_NEIGHBOUR] = "<neighbour_run>:",
     [SITE_END] = "<meter_end>:",
 };
 

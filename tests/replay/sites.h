@@ -20,6 +20,7 @@ enum site_kind {
     SITE_DESCRIBE,
     SITE_MARK,
     SITE_END,
+    SITE_NEIGHBOUR,
     SITE_ADD_CHAIN,
     SITE_PCI_READ,
     SITE_PCI_WRITE,
