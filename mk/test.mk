@@ -10,3 +10,4 @@ $(B)/tests/%_test: $(B)/host/tests/unit/%_test.o $$(call objects,host,$$($$*_tes
 .PHONY: test
 test: all $(UNIT_TESTS) $$(TEST_TOOLS) ## run every test; MACHINES=DIR adds recorded processors
 	$(Q)MACHINES='$(if $(MACHINES),$(abspath $(MACHINES)))' tests/run $(UNIT_TESTS) tests/*/*.bats
+$(B)/lint/tests/results/%.tidy: TIDY_FLAGS = $(HOST_FLAGS) -Iworkloads -Iabi

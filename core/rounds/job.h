@@ -33,5 +33,5 @@ uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *
                         uint64_t *row);
 
 /* By this much and a constant, until the calling function returns. */
-#define NF_LOWER_STACK(bytes) __asm__ volatile("" : : "r"(__builtin_alloca((bytes) + 1)))
+#define NF_LOWER_STACK(bytes) __asm__ volatile("" : : "r"(__builtin_alloca((bytes) | 1)))
 #endif

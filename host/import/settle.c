@@ -102,7 +102,9 @@ static void keep_rows(struct pile *pile, uint32_t *rows, size_t count)
 {
     struct pile copy = pick_rows(pile, NULL, rows, count);
     pile_free(pile);
-    *pile = copy;
+    pile->series = copy.series;
+    pile->rounds = copy.rounds;
+    pile->order = NULL;
     free(rows);
 }
 

@@ -206,7 +206,7 @@ static bool name_columns(struct sink *sink, const struct reading *reading,
                          struct table_shape *shape)
 {
     const char *given = sink->options->columns;
-    struct span cells[MAX_CELLS];
+    struct span cells[MAX_CELLS] = {span_of("value")};
     shape->count = given                      ? count_names(given)
                    : span_size(shape->header) ? split_cells(shape->header, shape->separator, cells)
                                               : 1;
@@ -229,8 +229,7 @@ static bool name_columns(struct sink *sink, const struct reading *reading,
         if (given)
             nf_list_next(&given, shape->names[i], sizeof shape->names[i]);
         else
-            span_copy_name(span_size(shape->header) ? cells[i] : span_of("value"), shape->names[i],
-                           sizeof shape->names[i]);
+            span_copy_name(cells[i], shape->names[i], sizeof shape->names[i]);
     }
     return true;
 }

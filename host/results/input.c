@@ -39,10 +39,12 @@ static bool convert_utf16(struct input *input, struct nf_error *error)
     bool done = iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == EINVAL;
     iconv_close(converter);
     input_close(input);
+    if (!done) {
+        free(converted);
+        return nf_fail(error, "%s starts as UTF-16 but is not; save it as UTF-8", input->path);
+    }
     *input = (struct input){input->path, converted, to, converted, 0, 0};
-    if (!done)
-        input_close(input);
-    return done || nf_fail(error, "%s starts as UTF-16 but is not; save it as UTF-8", input->path);
+    return true;
 }
 
 /* A stick image stands for its results file. */

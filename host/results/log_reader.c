@@ -10,8 +10,9 @@
 
 struct reading {
     struct results *results;
-    struct nf_run *run; /* NULL between runs */
-    struct gathering *gatherings;
+    struct nf_run *run;           /* NULL between runs */
+    struct gathering *gatherings; /* by series */
+    size_t gathering_count;
     uint32_t id;
     uint64_t next_number, missing, unsaved;
     size_t running; /* the series that the last `next` named, plus one */
@@ -51,7 +52,7 @@ static void finish_run(struct reading *reading)
     if (!run)
         return;
     uint64_t lost_samples = 0;
-    for (size_t i = 0; i < run->series_count; i++) {
+    for (size_t i = 0; i < reading->gathering_count; i++) {
         struct gathering *gathering = &reading->gatherings[i];
         lost_samples +=
             gathering->written - NF_MIN(gathering->written, run->series[i].sample_count);
@@ -83,9 +84,9 @@ static bool take_series_record(struct reading *reading, const struct nf_record *
     uint64_t index = field_count(record, "i");
     if (index >= NF_MAX_TRIALS)
         return false;
-    while (run->series_count <= index) {
+    while (reading->gathering_count <= index) {
         char name[32];
-        size_t count = run->series_count;
+        size_t count = reading->gathering_count++;
         nf_format(name, sizeof name, "series-%zu", count + 1);
         run_add_series(run, name);
         reading->gatherings =

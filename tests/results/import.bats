@@ -30,13 +30,13 @@ refuses() {
     { printf '\xef\xbb\xbf' && head -c -1 "$own"; } >bom
     iconv -t UTF-16 "$own" >utf16
     tr ',' ';' <"$own" | sed '1i sep=;' >semicolons
-    tr ',' '\t' <"$own" >tabs
+    tr ',' '\t' <"$own" >tabbed
     sed 's/,/ , /g; 1s/.*/\U&/; 1s/LLC-MISSES/llc-misses/' "$own" >spaced
     sed 's/[^,]*/"&"/g' "$own" >quoted
     sed -E 's/,([0-9]{3})([0-9]{3}),186/,"\1,\2",186/' "$own" >grouped
     { printf 'Results 2027\n\n# a note\n' && cat "$own" && printf ',,,,,,,\n\nExported by hand\n'; } >titled
     { head -n 1 "$own" && tail -n +2 "$own" | sort -t, -k6,6nr; } >sorted
-    for form in crlf mac bom utf16 semicolons tabs spaced quoted grouped titled sorted; do
+    for form in crlf mac bom utf16 semicolons tabbed spaced quoted grouped titled sorted; do
         noisefloor export "$form" --csv | diff - "$own"
     done
 }
@@ -140,9 +140,9 @@ refuses() {
 }
 
 @test "a full disk or a closed pipe is reported" {
-    run -2 bash -c 'noisefloor export "$1" --csv >/dev/full' - "$SAMPLES/own.csv"
-    [[ $output == *'cannot write to standard output'* ]]
     seq 200000 >large
+    run -2 bash -c 'noisefloor export large --csv >/dev/full'
+    [[ $output == *'cannot write to standard output'* ]]
     run -2 bash -c 'set -o pipefail; noisefloor export large --csv | head -n 1'
     [[ $output == *'cannot write to standard output'* ]]
 }

@@ -9,22 +9,22 @@
 #define WIDTH  7
 #define ROUNDS 4
 
-static char text[1 << 22];
-static size_t text_size, capacity;
+static char logged[1 << 22];
+static size_t logged_size, capacity;
 static uint64_t words[25000 * WIDTH];
 
-void platform_write(enum nf_stream stream, const char *bytes, size_t size)
+void platform_write(enum nf_stream stream, const char *text, size_t size)
 {
     if (stream == NF_STREAM_UNSAVED)
         return;
-    assert_true(size <= capacity - text_size);
-    memcpy(text + text_size, bytes, size);
-    text_size += size;
+    assert_true(size <= capacity - logged_size);
+    memcpy(logged + logged_size, text, size);
+    logged_size += size;
 }
 
 uint64_t platform_log_room(void)
 {
-    return capacity - text_size;
+    return capacity - logged_size;
 }
 
 enum kind { EQUAL, TYPICAL, WILD };
@@ -61,7 +61,7 @@ static void write_log(size_t count, size_t room)
     struct nf_series series = {
         .name = "a name/with=odd *@%+ bytes\xff", .column_count = 6, .columns = columns};
     struct nf_run run = {.platform = NF_EMULATOR, .plan = "label=\"x y\""};
-    text_size = 0;
+    logged_size = 0;
     capacity = room;
     nf_fact_set(&run.facts, "label", "x=y\nz");
     nf_log_begin(&run, 7);
@@ -82,7 +82,7 @@ static void write_log(size_t count, size_t room)
 static struct results read_back(size_t size)
 {
     struct results results = {0};
-    struct input input = {"log", text, text + size, text, 0, 0};
+    struct input input = {"log", logged, logged + size, logged, 0, 0};
     assert_true(read_log(&input, &results, &(struct nf_error){""}));
     return results;
 }
@@ -112,8 +112,8 @@ TEST(what_is_written_is_read_back)
     for (uint64_t seed = 0; seed < 30; seed++) {
         size_t count = ROUNDS * (1 + seed * seed * 7);
         make_rows(seed % 3, count, seed);
-        write_log(count, sizeof text);
-        struct results results = read_back(text_size);
+        write_log(count, sizeof logged);
+        struct results results = read_back(logged_size);
         const struct nf_run *run = results.runs;
         assert_true(results.run_count == 1 && run->complete && run->platform == NF_EMULATOR);
         assert_int_equal(check_samples(&results, count), count);
@@ -134,36 +134,51 @@ TEST(all_64_bits_survive_packing)
         struct nf_rows rows = {words, 1 + seed % 100, 2 + seed % 25}, back = {.words = unpacked};
         for (uint64_t i = 0, random = seed; i < rows.count * rows.width; i++)
             words[i] = nf_random(&random) >> (seed % 2 ? i % 64 : 0);
-        assert_true(nf_unpack(text, nf_pack(&rows, text, sizeof text), &back));
+        assert_true(nf_unpack(logged, nf_pack(&rows, logged, sizeof logged), &back));
         assert_true(back.count == rows.count && back.width == rows.width);
         assert_memory_equal(unpacked, words, rows.count * rows.width * sizeof *words);
     }
+}
+
+/* Packed by version 1, with predicted columns and an escaped residual. */
+TEST(a_block_of_format_1_unpacks_to_its_rows)
+{
+    static uint64_t unpacked[NF_MAX_BLOCK * NF_MAX_WIDTH];
+    static const char block[] =
+        "QAHAA/gJyOcLjUo1fegIO12ifYyNh9gpHSCAQ8S206t6FImAiSWMgIoALYnM2Md0C9B1wlgJU4a/AJGjMFAAKrR5/"
+        "fmO30/////FZTHS4qmKFdjBfNdSCu2Aq6jRkxnFRjCAJPK6Mhysfnn0qtwI0KQvICRBUAKcCzna0iCFDugFwWZHA";
+    struct nf_rows rows = {.words = unpacked};
+    make_rows(TYPICAL, 16, 1);
+    words[3 * WIDTH + 5] = BIT64(50);
+    assert_true(nf_unpack(block, strlen(block), &rows));
+    assert_true(rows.count == 16 && rows.width == WIDTH);
+    assert_memory_equal(unpacked, words, sizeof *words * 16 * WIDTH);
 }
 
 TEST(any_damaged_byte_is_found_or_harmless)
 {
     uint64_t seed = 5;
     make_rows(TYPICAL, 200, seed);
-    write_log(200, sizeof text);
-    for (size_t at = 0; at < text_size; at++) {
-        char sound = text[at];
-        text[at] ^= (char)(1 + nf_random(&seed) % 255);
-        struct results results = read_back(text_size);
+    write_log(200, sizeof logged);
+    for (size_t at = 0; at < logged_size; at++) {
+        char sound = logged[at];
+        logged[at] ^= (char)(1 + nf_random(&seed) % 255);
+        struct results results = read_back(logged_size);
         size_t found = check_samples(&results, 200);
         assert_int_equal(results.run_count, 1);
         assert_true(found >= 150);
         assert_int_equal(results.runs->complete, sound == '\n');
         assert_non_null(nf_find_column(results.runs->series, "cycles"));
         results_free(&results);
-        text[at] = sound;
+        logged[at] = sound;
     }
 }
 
 TEST(a_log_cut_anywhere_gives_its_whole_records)
 {
     make_rows(TYPICAL, 200, 6);
-    write_log(200, sizeof text);
-    for (size_t size = 100, before = 0; size + 1 < text_size; size++) {
+    write_log(200, sizeof logged);
+    for (size_t size = 100, before = 0; size + 1 < logged_size; size++) {
         struct results results = read_back(size);
         size_t found = check_samples(&results, 200);
         assert_true(found >= before && found % 50 == 0);
@@ -177,7 +192,7 @@ TEST(a_full_file_keeps_the_summaries)
 {
     make_rows(TYPICAL, 25000, 7);
     write_log(25000, 30000);
-    struct results results = read_back(text_size);
+    struct results results = read_back(logged_size);
     results_summarise(&results);
     assert_in_range(check_samples(&results, 25000), 1000, 10000);
     assert_true(nf_find_column(results.runs->series, "cycles")->summary.median == 111650.5);
@@ -188,11 +203,11 @@ TEST(a_full_file_keeps_the_summaries)
 TEST(samples_pack_tightly)
 {
     make_rows(TYPICAL, 25000, 8);
-    write_log(25000, sizeof text);
-    assert_in_range(text_size, 5 * 25000, 10 * 25000);
+    write_log(25000, sizeof logged);
+    assert_in_range(logged_size, 5 * 25000, 10 * 25000);
     make_rows(EQUAL, 25000, 8);
-    write_log(25000, sizeof text);
-    assert_in_range(text_size, 1, 25000 / 4);
+    write_log(25000, sizeof logged);
+    assert_in_range(logged_size, 1, 25000 / 4);
 }
 
 int main(void)
@@ -200,6 +215,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_is_read_back),
         cmocka_unit_test(all_64_bits_survive_packing),
+        cmocka_unit_test(a_block_of_format_1_unpacks_to_its_rows),
         cmocka_unit_test(any_damaged_byte_is_found_or_harmless),
         cmocka_unit_test(a_log_cut_anywhere_gives_its_whole_records),
         cmocka_unit_test(a_full_file_keeps_the_summaries),
