@@ -19,13 +19,14 @@ static bool refuse_foreign(struct sink *sink)
     if (span_size(head) > 4 && !head.at[0] != !head.at[1] && !head.at[2] != !head.at[3] &&
         !head.at[0] == !head.at[2])
         return !sink_fail(sink, "it looks like UTF-16 with no byte-order mark; save it as UTF-8");
+    if (span_starts(head, NF_LOG_MARKER) && !span_find(head, "\n@"))
+        return !sink_fail(sink, "it holds no run yet; boot the stick, and read its screen");
     if (span_find(head, "noisefloor " NF_VERSION " ") || span_find(head, "@nf1 "))
         return !sink_fail(
             sink,
             "it is a noisefloor log with no intact record; save the log with -o, use results.log "
             "from the stick, or capture it again with records=on and unwrapped lines");
-    if (span_find(head, NF_LOG_MARKER))
-        return !sink_fail(sink, "no run has been saved in it yet; boot the stick first");
+
     if (memchr(head.at, '\0', span_size(head)))
         return !sink_fail(sink, "it is not text, and holds no records of a run");
     return false;

@@ -1,6 +1,5 @@
 #include "host/results/input.h"
 
-#include "core/stick.h"
 #include "host/cli/files.h"
 #include "host/image/stick_log.h"
 #include <errno.h>
@@ -48,18 +47,13 @@ static bool convert_utf16(struct input *input, struct nf_error *error)
 }
 
 /* A stick image stands for its results file. */
-static bool open_stick(struct input *input, struct nf_error *error)
+static void open_stick(struct input *input)
 {
     struct bytes log;
     if (stick_read_log(&(struct bytes){input->memory, (size_t)(input->end - input->text)}, &log)) {
         input_close(input);
         *input = (struct input){input->path, log.data, log.data + log.size, log.data, 0, 0};
     }
-    if (strncmp(input->text, NF_LOG_MARKER, strlen(NF_LOG_MARKER)) != 0 ||
-        strstr(input->text, "\n@"))
-        return true;
-    input_close(input);
-    return nf_fail(error, "%s holds no run yet; boot the stick, and read its screen", input->path);
 }
 
 bool input_open(struct input *input, const char *path, struct nf_error *error)
@@ -78,8 +72,7 @@ bool input_open(struct input *input, const char *path, struct nf_error *error)
             return false;
         *input = (struct input){path, bytes.data, bytes.data + bytes.size, bytes.data, 0, 0};
     }
-    if (!open_stick(input, error))
-        return false;
+    open_stick(input);
     if (strncmp(input->text, "\xff\xfe", 2) == 0 || strncmp(input->text, "\xfe\xff", 2) == 0)
         return convert_utf16(input, error);
     if (strncmp(input->text, "\xef\xbb\xbf", 3) == 0)
@@ -101,4 +94,5 @@ void input_close(struct input *input)
         munmap(input->memory, input->mapped);
     else
         free(input->memory);
+    input->memory = NULL;
 }
