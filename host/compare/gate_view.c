@@ -92,7 +92,8 @@ static void print_item(const struct format *format, const struct gate_item *item
                 false);
 }
 
-static void print_reasons(const struct format *format, const struct gate_box *box)
+/* False if there are none. */
+static bool print_reasons(const struct format *format, const struct gate_box *box)
 {
     for (size_t i = 0; i < box->study.unfair.count; i++)
         format->bullet("Unfair", box->study.unfair.items[i]);
@@ -106,6 +107,7 @@ static void print_reasons(const struct format *format, const struct gate_box *bo
         format->bullet(item->name, strcmp(text, previous) == 0 ? "Likewise." : text);
         memcpy(previous, text, sizeof text);
     }
+    return *previous || box->study.unfair.count;
 }
 
 static void print_box(const struct format *format, const struct gate_box *box, bool named)
@@ -120,9 +122,11 @@ static void print_box(const struct format *format, const struct gate_box *box, b
         for (size_t i = 0; i < box->item_count; i++)
             print_item(format, &box->items[i]);
         putchar('\n');
-        print_reasons(format, box);
+        if (print_reasons(format, box))
+            putchar('\n');
+    } else {
+        putchar('\n');
     }
-    putchar('\n');
 }
 
 static void print_box_row(const struct format *format, const struct gate_box *box)

@@ -108,7 +108,8 @@ struct axis axis_lens(double low, double centre, double high, double knee, bool 
         for (int power = highest; power > highest - 16; power--) {
             double distance = round_factors[i] * pow(10, power);
             lens_tick(&axis, distance, scale, as_shares, least_gap);
-            lens_tick(&axis, -distance, scale, as_shares, least_gap);
+            if (centre - distance * scale >= low)
+                lens_tick(&axis, -distance, scale, as_shares, least_gap);
         }
     }
     return axis;

@@ -39,12 +39,16 @@ static struct axis bin_axis(const struct nf_histogram *histogram)
     double bins = histogram->bin_count, first = histogram->edges[histogram->bulk_first];
     double width = histogram->edges[histogram->bulk_first + 1] - first;
     double step = round_step(width * bins * X_GAP), end = histogram->edges[histogram->bulk_end];
+    size_t last = histogram->bin_count - 1;
+    if (last > histogram->bulk_end)
+        axis_tick(&axis, last / bins, X_GAP, edge_label(histogram, last).text);
+    size_t in_tail = axis.tick_count;
     for (int i = 0; i < MAX_TICKS && (ceil(first / step) + i) * step <= end; i++) {
         double value = (ceil(first / step) + i) * step;
         axis_tick(&axis, (histogram->bulk_first + (value - first) / width) / bins, X_GAP,
                   short_number(value).text);
     }
-    if (axis.tick_count == 0)
+    if (axis.tick_count == in_tail)
         axis_tick(&axis, (histogram->bulk_first + 0.5) / bins, X_GAP,
                   nf_number(first + width / 2).text);
     for (size_t edge = histogram->bin_count; edge-- > 1;)
@@ -165,7 +169,7 @@ void draw_tails(FILE *out, const struct section *section)
     }
     plot_end(out);
     write_legend(out, section);
-    html_text(out, "Percentiles of %s above the median. The dot is the slowest sample.",
+    html_text(out, "Percentiles of %s above the median. The dot is the maximum.",
               section->layers[0].side.tail_column);
     figure_end(out);
 }
