@@ -9,5 +9,5 @@ static enum exit_code run_linux(struct args *args)
 }
 
 COMMAND(.name = "linux", .usage = "[SOURCE...] [PLAN...] [-o LOG]",
-        .summary = "measure the same workloads on this Linux",
+        .summary = "Measure the same workloads on this Linux",
         .options = LOG_OPTION_HELP BUILD_OPTIONS_HELP, .run = run_linux);

@@ -29,6 +29,14 @@ static bool map_file(struct input *input, size_t size)
     return done;
 }
 
+static void replace_text(struct input *input, char *text, size_t size)
+{
+    input_close(input);
+    input->text = input->memory = text;
+    input->end = text + size;
+    input->mapped = 0;
+}
+
 static bool convert_utf16(struct input *input, struct nf_error *error)
 {
     size_t left = (size_t)(input->end - input->text), room = 2 * left;
@@ -37,23 +45,18 @@ static bool convert_utf16(struct input *input, struct nf_error *error)
     /* A file that was cut short can end in half a character. */
     bool done = iconv(converter, &from, &left, &to, &room) != (size_t)-1 || errno == EINVAL;
     iconv_close(converter);
-    input_close(input);
-    if (!done) {
-        free(converted);
-        return nf_fail(error, "%s starts as UTF-16 but is not; save it as UTF-8", input->path);
-    }
-    *input = (struct input){input->path, converted, to, converted, 0, 0};
-    return true;
+    replace_text(input, converted, (size_t)(to - converted));
+    if (!done)
+        input_close(input);
+    return done || nf_fail(error, "%s starts as UTF-16 but is not; save it as UTF-8", input->path);
 }
 
 /* A stick image stands for its results file. */
 static void open_stick(struct input *input)
 {
     struct bytes log;
-    if (stick_read_log(&(struct bytes){input->memory, (size_t)(input->end - input->text)}, &log)) {
-        input_close(input);
-        *input = (struct input){input->path, log.data, log.data + log.size, log.data, 0, 0};
-    }
+    if (stick_read_log(&(struct bytes){input->memory, (size_t)(input->end - input->text)}, &log))
+        replace_text(input, log.data, log.size);
 }
 
 bool input_open(struct input *input, const char *path, struct nf_error *error)
@@ -70,7 +73,7 @@ bool input_open(struct input *input, const char *path, struct nf_error *error)
         struct bytes bytes;
         if (!file_read(path, &bytes, error))
             return false;
-        *input = (struct input){path, bytes.data, bytes.data + bytes.size, bytes.data, 0, 0};
+        replace_text(input, bytes.data, bytes.size);
     }
     open_stick(input);
     if (strncmp(input->text, "\xff\xfe", 2) == 0 || strncmp(input->text, "\xfe\xff", 2) == 0)
@@ -94,5 +97,4 @@ void input_close(struct input *input)
         munmap(input->memory, input->mapped);
     else
         free(input->memory);
-    input->memory = NULL;
 }

@@ -60,7 +60,7 @@ static enum exit_code run_doctor(struct args *args)
 }
 
 COMMAND(.name = "doctor", .usage = "[cpu=N] [--root FOLDER]",
-        .summary = "list what makes this Linux noisy, with the remedies",
+        .summary = "List what makes this Linux noisy, with the remedies",
         .options = "  cpu=N          the CPU to look at; by default, the one that `linux` uses\n"
                    "  --root FOLDER  read a copy of a machine's sys and proc; measure nothing\n",
         .run = run_doctor);
