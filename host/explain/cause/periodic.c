@@ -84,11 +84,12 @@ static struct finding *report(struct inquiry *inquiry, const struct rhythm *rhyt
         nf_append(period, sizeof period, "%s%s samples", period[0] ? ", or " : "",
                   nf_number(rhythm->samples).text);
     bool counted = rhythm->samples > 0 && rhythm->samples == round(rhythm->samples);
-    struct finding *finding = finding_add(
-        inquiry->out, CAUSE_PERIODIC, excess,
-        counted ? "batch=1,2 shows whether it counts calls, samples or time." : NEXT,
-        "%s come back every %s: of %zu bursts, %s are followed by another at that distance.", what,
-        period, rhythm->bursts, nf_percent(rhythm->echo.share).text);
+    struct finding *finding =
+        finding_add(inquiry->out, CAUSE_PERIODIC, excess,
+                    counted ? "batch=1,2 shows whether it counts calls, samples or time." : NEXT,
+                    "%s come back every %s: of %zu bursts looked at, %s are followed by another at "
+                    "that distance.",
+                    what, period, rhythm->bursts, nf_percent(rhythm->echo.share).text);
     finding->period = rhythm->echo.period;
     return finding;
 }

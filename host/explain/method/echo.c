@@ -9,7 +9,8 @@
 #define LEAST_SHARE  0.25
 #define MOST_PARTS   32
 #define PART_EVENTS  128
-#define CONTRAST     3 /* how much likelier an event is at the period than around it */
+#define SLACK        (1.0 / 64) /* of the spacing, so that rounding loses no end of a window */
+#define CONTRAST     3          /* how much likelier an event is at the period than around it */
 
 struct search {
     const struct axis *axis;
@@ -47,6 +48,8 @@ static size_t count_below(const double *sorted, size_t count, double value)
 
 static size_t places_below(const struct axis *axis, double value)
 {
+    if (!axis->position)
+        return (size_t)fmin(fmax(ceil(value / axis->spacing), 0), axis->count);
     size_t low = 0, high = axis->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -67,12 +70,26 @@ static void tally_add(struct tally *tally, const struct search *search, double f
                      count_below(search->at, search->event_count, from);
 }
 
+static struct tally tally_around(const struct search *search, struct window window)
+{
+    double lag = (window.low + window.high) / 2, spacing = search->axis->spacing;
+    struct tally around = {0};
+    for (const double *at = search->at; at < search->at + search->event_count; at++) {
+        /* The place after an event belongs to its burst, and so never holds another. */
+        tally_add(&around, search, *at + fmax(lag / 2, 1.5 * spacing),
+                  *at + window.low - SLACK * spacing);
+        tally_add(&around, search, *at + window.high + SLACK * spacing,
+                  *at + 1.5 * lag + SLACK * spacing);
+    }
+    return around;
+}
+
 static struct echo listen(const struct search *search, struct window window)
 {
     const struct axis *axis = search->axis;
-    double lag = (window.low + window.high) / 2, slack = axis->spacing / 64, covered = -INFINITY;
+    double lag = (window.low + window.high) / 2, slack = SLACK * axis->spacing, covered = -INFINITY;
     double asked = 0, echoed = 0, sum = 0;
-    struct tally in = {0}, around = {0};
+    struct tally in = {0};
     for (size_t i = 0; i < search->event_count; i++) {
         double at = search->at[i], from = at + window.low - slack, to = at + window.high + slack;
         struct tally before = in;
@@ -83,12 +100,11 @@ static struct echo listen(const struct search *search, struct window window)
             echoed++;
             sum += search->at[count_below(search->at, search->event_count, from)] - at;
         }
-        /* The place after an event belongs to its burst, and so never holds another. */
-        tally_add(&around, search, at + fmax(lag / 2, 1.5 * axis->spacing), from);
-        tally_add(&around, search, to, at + 1.5 * lag + slack);
     }
-    if (echoed < LEAST_ECHOES || echoed < LEAST_SHARE * asked ||
-        in.events * around.places < CONTRAST * around.events * in.places)
+    if (echoed < LEAST_ECHOES || echoed < LEAST_SHARE * asked)
+        return (struct echo){.p = 1};
+    struct tally around = tally_around(search, window);
+    if (in.events * around.places < CONTRAST * around.events * in.places)
         return (struct echo){.p = 1};
     double p = fmax(hypergeometric_at_least(in.events, in.places, search->marked, axis->count),
                     hypergeometric_at_least(in.events, in.places, in.events + around.events,
@@ -110,7 +126,7 @@ static struct window fullest_window(const struct search *search, double width, d
             continue;
         struct window window = {distances[i], distances[i] * (1 + relative) + width};
         double reach = window.high - window.low + 1.25 * spacing;
-        double inside = count_below(distances, count, window.high + spacing / 64) - i;
+        double inside = count_below(distances, count, window.high + SLACK * spacing) - i;
         double wider = count_below(distances, count, window.high + reach) -
                        count_below(distances, count, window.low - reach);
         if (inside - (wider - inside) / 2 > best) {

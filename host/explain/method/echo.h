@@ -5,7 +5,7 @@
 #define NF_HOST_EXPLAIN_ECHO_H
 #include "core/base.h"
 
-#define MAX_EVENTS 2048
+#define MAX_EVENTS 1024
 
 /* Where events can be seen: at `count` places. */
 struct axis {

@@ -41,9 +41,11 @@ static double peak_p(const struct density *density, size_t from, size_t to, size
         size_t low = left ? from - length : to, high = low + length;
         size_t peak = density->knots[high] - density->knots[low];
         double width = fmax(width_of(density, low, high), density->margin / 4);
-        if (peak + 1 >= density->least && peak / width > 2 * valley / valley_width)
-            best = fmin(best,
-                        binomial_at_least(peak, peak + valley - 1, width / (width + valley_width)));
+        double chance = width / (width + valley_width), expected = chance * (peak + valley - 1);
+        /* Within two deviations the tail is not worth working out. */
+        if (peak + 1 >= density->least && peak / width > 2 * valley / valley_width &&
+            pow(peak - expected, 2) > 4 * expected * (1 - chance))
+            best = fmin(best, binomial_at_least(peak, peak + valley - 1, chance));
     }
     return best;
 }
@@ -74,14 +76,14 @@ static size_t find_valley(struct density *density, size_t first, size_t end)
         for (size_t to = from + 1; to < bins; to = from + longer(to - from)) {
             if (width_of(density, from, to) <= fmax(density->step / 2, density->margin / 4))
                 continue;
-            double p = peak_p(density, from, to, from, true);
             /* A valley wider than all that lies on either side is one chance, and not one of many.
              */
             double width = width_of(density, from, to);
             bool widest = width > width_of(density, 0, from) && width > width_of(density, to, bins);
             double limit = widest ? fmax(best, ALPHA * (split == 0)) : best;
+            double p = peak_p(density, from, to, bins - to, false);
             if (p < limit)
-                p = fmax(p, peak_p(density, from, to, bins - to, false));
+                p = fmax(p, peak_p(density, from, to, from, true));
             if (p < limit) {
                 best = fmin(best, p);
                 split = bottom_of(density, from, to);
