@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define NAME_WIDTH 17
+#define NAME_WIDTH 18
 
 static void print_size(nf_writer *write, const struct nf_series *series)
 {
@@ -137,12 +137,21 @@ static void print_column_notes(nf_writer *write, const struct nf_series *series)
     }
 }
 
+static bool names_its_unit(const struct nf_column *column)
+{
+    return strstr(column->name, column->unit) == column->name ||
+           strcmp(column->unit, "events") == 0;
+}
+
 /* A name too long for its cell gets a line of its own. */
 static const char *row_name(nf_writer *write, const struct nf_column *column)
 {
-    if (strlen(column->name) <= NAME_WIDTH)
-        return column->name;
-    nf_print(write, "%s\n", column->name);
+    static char name[sizeof column->name + sizeof column->unit + 4];
+    nf_format(name, sizeof name, names_its_unit(column) ? "%s" : "%s (%s)", column->name,
+              column->unit);
+    if (strlen(name) <= NAME_WIDTH)
+        return name;
+    nf_print_folded(write, "", "%s", name);
     return "";
 }
 
@@ -216,7 +225,7 @@ static void print_figures(nf_writer *write, const struct nf_run *run,
         return;
     if (series->column_count > 1 || !isnan(column->empty))
         print_picked_samples(write, series, column);
-    bool own_unit = column->unit[0] && strcmp(column->unit, column->name) != 0;
+    bool own_unit = !names_its_unit(column);
     nf_print(write, "\n");
     nf_print_folded(write, "", "%s: %s%s%s%s", series->name, column->name, own_unit ? ", in " : "",
                     own_unit ? column->unit : "",

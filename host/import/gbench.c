@@ -3,7 +3,7 @@
 #include <string.h>
 
 static void add_value(struct sink *sink, struct pile *pile, const char *name, double ns,
-                      const struct gbench_row *row, size_t index)
+                      const struct gbench_row *row)
 {
     struct nf_column *column = sink_column(sink, pile, name, "ns");
     if (!column)
@@ -12,7 +12,7 @@ static void add_value(struct sink *sink, struct pile *pile, const char *name, do
     if (!isfinite(ns))
         return;
     if (!row->aggregate) {
-        column->values[index] = ns;
+        sink_put(pile, column, ns);
     } else if (pile->series.sample_count == 0) {
         column->summary.median = ns;
         column->summary.count =
@@ -22,7 +22,7 @@ static void add_value(struct sink *sink, struct pile *pile, const char *name, do
 
 void gbench_add(struct sink *sink, const struct gbench_row *row)
 {
-    size_t index = 0;
+
     if (row->aggregate)
         nf_fact_set(&sink->facts, "aggregates", "not samples, and skipped");
     if (row->aggregate && span_is_any(span_of(row->aggregate), "BigO,RMS"))
@@ -33,9 +33,9 @@ void gbench_add(struct sink *sink, const struct gbench_row *row)
     if (row->error) {
         pile->series.status = row->skipped ? NF_SKIPPED : NF_CRASHED;
         nf_fact_set(&pile->series.facts, "why", "%s", row->error);
-    } else if (row->aggregate || sink_add_row(sink, pile, &index)) {
-        add_value(sink, pile, "time", row->real_ns, row, index);
-        add_value(sink, pile, "cpu-time", isfinite(row->real_ns) ? row->cpu_ns : NAN, row, index);
+    } else if (row->aggregate || sink_add_row(sink, pile)) {
+        add_value(sink, pile, "time", row->real_ns, row);
+        add_value(sink, pile, "cpu-time", isfinite(row->real_ns) ? row->cpu_ns : NAN, row);
     }
 }
 

@@ -122,10 +122,11 @@ static void add_command(struct walk *walk, json_object *entry)
         nf_append(name, sizeof name, " (%zu)", sink->pile_count + 1);
     struct pile *pile = sink_pile(sink, walk->run, name);
     struct nf_column *column = pile ? sink_column(sink, pile, "time", "ns") : NULL;
-    size_t failures = 0, row;
-    for (size_t i = 0; column && i < length_of(times) && sink_add_row(sink, pile, &row); i++) {
-        column->values[row] = scaled(as_number(json_object_array_get_idx(times, i)), 1e9);
-        sink->holes += isnan(column->values[row]) != 0;
+    size_t failures = 0;
+    for (size_t i = 0; column && i < length_of(times) && sink_add_row(sink, pile); i++) {
+        double ns = scaled(as_number(json_object_array_get_idx(times, i)), 1e9);
+        sink_put(pile, column, ns);
+        sink->holes += isnan(ns) != 0;
         failures += i < length_of(codes) && as_number(json_object_array_get_idx(codes, i)) != 0;
     }
     if (failures > 0) {

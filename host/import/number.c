@@ -12,27 +12,6 @@ static bool is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
-/* Up to 15 digits and one point: both operands of the division are exact, and so it rounds once. */
-static bool parse_simple(struct span text, char mark, double *value)
-{
-    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    const char *point = NULL;
-    int64_t digits = 0;
-    if (span_size(text) > 15 || !is_digit(*text.at))
-        return false;
-    for (const char *at = text.at; at < text.end; at++) {
-        if (is_digit(*at))
-            digits = 10 * digits + (*at - '0');
-        else if (*at == mark && mark && !point)
-            point = at;
-        else
-            return false;
-    }
-    *value = point ? (double)digits / powers[text.end - point - 1] : (double)digits;
-    return true;
-}
-
 /* Spaces of any width and apostrophes become '_', and the minus sign '-'. */
 static bool normalise(struct span text, char *out)
 {

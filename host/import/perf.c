@@ -93,8 +93,7 @@ static void annotate(struct nf_column *column, const struct perf_count *count)
         nf_format(column->note, sizeof column->note, "%s", note);
 }
 
-static void store_count(struct reader *reader, struct pile *pile, struct perf_count *count,
-                        size_t row)
+static void store_count(struct reader *reader, struct pile *pile, struct perf_count *count)
 {
     char name[64];
     column_name(&reader->block, count->event, name, sizeof name);
@@ -113,7 +112,7 @@ static void store_count(struct reader *reader, struct pile *pile, struct perf_co
     double value = ns > 0 ? scaled(count->value, ns) : count->value;
     reader->sink->holes += isnan(value) && count->supported;
     if (!count->repeated) {
-        column->values[row] = value;
+        sink_put(pile, column, value);
     } else if (pile->series.sample_count > 0 && strcmp(name, "time") == 0) {
         return; /* --table gave each run's time */
     } else if (!isnan(value)) {
@@ -127,10 +126,10 @@ static void end_block(struct reader *reader)
 {
     struct block *block = &reader->block;
     struct pile *pile = block->count > 0 ? pile_for(reader) : NULL;
-    size_t row = 0;
-    if (pile && (block->repeated || sink_add_row(reader->sink, pile, &row)))
+
+    if (pile && (block->repeated || sink_add_row(reader->sink, pile)))
         for (size_t i = 0; i < block->count; i++)
-            store_count(reader, pile, &block->counts[i], row);
+            store_count(reader, pile, &block->counts[i]);
     reader->summaries += pile && block->repeated;
     block->command[0] = '\0';
     block->count = block->repeats = 0;
@@ -183,9 +182,9 @@ static void read_plain_line(struct reader *reader, struct span line, char mark)
                parse_number(first, &mark, &count.value) == NUMBER) {
         struct pile *pile = pile_for(reader);
         struct nf_column *column = pile ? sink_column(reader->sink, pile, "time", "ns") : NULL;
-        size_t row;
-        if (column && sink_add_row(reader->sink, pile, &row))
-            column->values[row] = scaled(count.value, 1e9);
+
+        if (column && sink_add_row(reader->sink, pile))
+            sink_put(pile, column, scaled(count.value, 1e9));
     } else if (perf_plain_line(line, mark, &count)) {
         add_count(reader, &count, false);
     }

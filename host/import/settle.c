@@ -121,10 +121,11 @@ static uint32_t *filled_rows(const struct nf_column *columns, size_t column_coun
                              size_t *count)
 {
     *count = 0;
-    for (size_t row = 0; row < total; row++)
+    for (size_t row = 0;
+         row < total && (column_count > 1 || (column_count == 1 && columns->values)); row++)
         *count += has_value(columns, column_count, row);
     uint32_t *rows = *count < total ? xcalloc(*count, sizeof *rows) : NULL;
-    for (size_t row = 0, kept = 0; rows && row < total; row++)
+    for (size_t row = 0, kept = 0; rows && kept < *count; row++)
         if (has_value(columns, column_count, row))
             rows[kept++] = (uint32_t)row;
     return rows;

@@ -108,23 +108,27 @@ struct nf_column *sink_column(struct sink *sink, struct pile *pile, const char *
         sink_fail(sink, "there are more than %d counters, which is the limit", MAX_CELLS);
         return NULL;
     }
-    struct nf_column *column = series_add_column(series, name, unit);
-    column->values = grow_array(NULL, 0, series->sample_count, sizeof(double));
-    for (size_t i = 0; i < series->sample_count; i++)
-        column->values[i] = NAN;
-    sink->results->values_read += series->sample_count;
-    return column;
+    return series_add_column(series, name, unit);
 }
 
-bool sink_add_row(struct sink *sink, struct pile *pile, size_t *row)
+bool sink_add_row(struct sink *sink, struct pile *pile)
 {
     struct nf_series *series = &pile->series;
-    *row = series->sample_count++;
+    size_t row = series->sample_count++;
     for (size_t c = 0; c < series->column_count; c++) {
         struct nf_column *column = &series->columns[c];
-        column->values = grow_array(column->values, *row, *row + 1, sizeof(double));
-        column->values[*row] = NAN;
+        if (!column->values)
+            continue;
+        column->values = grow_array(column->values, row, row + 1, sizeof(double));
+        column->values[row] = NAN;
     }
     sink->results->values_read += series->column_count;
-    return *row % 1024 != 0 || within_limits(sink);
+    return row % 1024 != 0 || within_limits(sink);
+}
+
+void sink_start_values(const struct pile *pile, struct nf_column *column)
+{
+    column->values = grow_array(NULL, 0, pile->series.sample_count, sizeof(double));
+    for (size_t i = 0; i < pile->series.sample_count; i++)
+        column->values[i] = NAN;
 }

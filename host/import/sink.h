@@ -41,8 +41,19 @@ struct pile *sink_find(struct sink *sink, const char *run, const char *series);
 /* Moves the pile's other columns. NULL past the limit. */
 struct nf_column *sink_column(struct sink *sink, struct pile *pile, const char *name,
                               const char *unit);
-/* Adds a row of NaN, and returns its index in *row. */
-NF_MUST_CHECK bool sink_add_row(struct sink *sink, struct pile *pile, size_t *row);
+/* Adds a row with no values. */
+NF_MUST_CHECK bool sink_add_row(struct sink *sink, struct pile *pile);
+
+/* Sets a value of the last row. A column takes no memory until it gets one that is not NaN. */
+void sink_start_values(const struct pile *pile, struct nf_column *column);
+static inline void sink_put(const struct pile *pile, struct nf_column *column, double value)
+{
+    if (isnan(value))
+        return;
+    if (!column->values)
+        sink_start_values(pile, column);
+    column->values[pile->series.sample_count - 1] = value;
+}
 
 /* Adds the runs to the results, unless the import failed; frees the rest. False if it failed. */
 bool sink_finish(struct sink *sink);

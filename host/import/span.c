@@ -108,8 +108,13 @@ bool next_line(struct lines *lines, struct span *line)
     const char *at = lines->rest.at, *end = lines->rest.end;
     if (at >= end)
         return false;
-    while (at < end && *at != '\n' && *at != '\r')
-        at++;
+    /* In short steps, or a file with only CR would be searched to its end for each line. */
+    for (const char *stop = at; at == stop && stop < end;) {
+        stop = at + NF_MIN((size_t)(end - at), 256);
+        const char *found = memchr(at, '\n', (size_t)(stop - at)), *limit = found ? found : stop;
+        found = memchr(at, '\r', (size_t)(limit - at));
+        at = found ? found : limit;
+    }
     *line = (struct span){lines->rest.at, at};
     /* A file converted twice has CR CR LF. */
     const char *feed = at;

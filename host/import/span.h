@@ -55,6 +55,28 @@ enum number_kind {
  * shows which it is sets it. */
 enum number_kind parse_number(struct span text, char *mark, double *value);
 
+/* The usual case of parse_number, for hot loops; false leaves the text to it.
+ * Up to 15 digits and one point: both operands of the division are exact, and so it rounds once. */
+static inline bool parse_simple(struct span text, char mark, double *value)
+{
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const char *point = NULL;
+    int64_t digits = 0;
+    if (span_size(text) - 1 >= 15 || (unsigned char)(*text.at - '0') >= 10)
+        return false;
+    for (const char *at = text.at; at < text.end; at++) {
+        if ((unsigned char)(*at - '0') < 10)
+            digits = 10 * digits + (*at - '0');
+        else if (*at == mark && mark && !point)
+            point = at;
+        else
+            return false;
+    }
+    *value = point ? (double)digits / powers[text.end - point - 1] : (double)digits;
+    return true;
+}
+
 /* The nanoseconds in ns, us, ms, s and their other spellings; 0 for any other word. */
 double nanoseconds_in(struct span unit);
 /* The product, without the error that binary fractions leave on a whole number. */

@@ -46,6 +46,8 @@ static bool settle_mark(struct table *table, struct span doubtful)
 static bool read_number(struct table *table, struct span cell, size_t place, double *value)
 {
     double ns;
+    if (table->units[place] < 0 && parse_simple(cell, table->mark, value))
+        return true;
     enum number_kind kind = parse_cell(cell, &table->mark, value, &ns);
     if (kind == AMBIGUOUS && settle_mark(table, cell))
         kind = parse_cell(cell, &table->mark, value, &ns);
@@ -120,7 +122,8 @@ static bool read_index(struct table *table, struct span cell, size_t place, uint
     double value;
     *indices = grow_array(*indices, row, row + 1, sizeof **indices);
     /* An index has no fraction, so either mark in it groups digits. */
-    enum number_kind kind = parse_number(cell, &(char){0}, &value);
+    enum number_kind kind =
+        parse_simple(cell, 0, &value) ? NUMBER : parse_number(cell, &(char){0}, &value);
     if (kind == AMBIGUOUS)
         kind = parse_number(cell, &(char){span_find(cell, ",") ? '.' : ','}, &value);
     if (kind == NO_VALUE)
@@ -135,14 +138,19 @@ static bool read_index(struct table *table, struct span cell, size_t place, uint
     return true;
 }
 
-static bool read_cell(struct table *table, struct span cell, size_t place, size_t row,
+static bool read_cell(struct table *table, struct span cell, size_t place,
                       struct nf_column **column)
 {
     struct pile *pile = table->pile;
     struct nf_series *series = &pile->series;
+    size_t row = series->sample_count - 1;
+    double value = NAN;
     switch (table->shape.roles[place]) {
     case VALUE:
-        return read_number(table, cell, place, &(*column)++->values[row]);
+        if (span_size(cell) > 0 && !read_number(table, cell, place, &value))
+            return false;
+        sink_put(pile, (*column)++, value);
+        return true;
     case START:
         series->start = grow_array(series->start, row, row + 1, sizeof *series->start);
         return read_number(table, cell, place, &series->start[row]);
@@ -168,8 +176,13 @@ static bool is_footer(const struct table *table, const struct span *cells, size_
 {
     const struct table_shape *shape = &table->shape;
     bool has_number = false, has_words = false;
+    double value;
+    /* Most rows go on the series of the one before, and have a plain number. */
+    if (count == shape->count && table->pile &&
+        parse_simple(cells[shape->place_of[VALUE]], table->mark, &value) &&
+        (same_text(cells[0], table->series) || nf_digit(*cells[0].at) < 10))
+        return false;
     for (size_t i = 0; i < NF_MIN(count, shape->count); i++) {
-        double value;
         bool is_value = shape->roles[i] == VALUE;
         if (starts_like_number(cells[i]) || span_size(cells[i]) == 0) {
             has_number |= (is_value || shape->roles[i] > SERIES) && span_size(cells[i]) > 0;
@@ -194,7 +207,7 @@ static void read_row(struct table *table, struct span line)
     const struct table_shape *shape = &table->shape;
     struct sink *sink = table->sink;
     struct span cells[MAX_CELLS + 1], empty = {line.at, line.at};
-    size_t count = split_cells(line, shape->separator, cells), row;
+    size_t count = split_cells(line, shape->separator, cells);
     cells[MAX_CELLS] = empty;
     while (count > shape->count && count <= MAX_CELLS && span_size(cells[count - 1]) == 0)
         count--;
@@ -223,10 +236,10 @@ static void read_row(struct table *table, struct span line)
         cells[count] = empty;
     if (sink->failed ||
         !choose_pile(table, cells[shape->place_of[RUN]], cells[shape->place_of[SERIES]]) ||
-        !sink_add_row(sink, table->pile, &row))
+        !sink_add_row(sink, table->pile))
         return;
     struct nf_column *column = table->pile->series.columns;
-    for (size_t i = 0; i < count && read_cell(table, cells[i], i, row, &column);)
+    for (size_t i = 0; i < count && read_cell(table, cells[i], i, &column);)
         i++;
 }
 

@@ -194,7 +194,7 @@ static bool assign_roles(struct sink *sink, const struct window *window,
         if (role == IGNORED && name[0])
             sink_notice(sink, "the column '%s' holds no measurements, and is left out", name);
         shape->roles[i] = role;
-        shape->place_of[role] = i;
+        shape->place_of[role] = NF_MIN(shape->place_of[role], i);
         values += role == VALUE;
     }
     return values > 0 ||

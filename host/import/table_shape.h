@@ -12,7 +12,7 @@ struct table_shape {
     size_t count;
     enum role roles[MAX_CELLS];
     char names[MAX_CELLS][64];
-    size_t place_of[ROLE_COUNT]; /* the cell with each role but VALUE; MAX_CELLS if none has it */
+    size_t place_of[ROLE_COUNT]; /* the first cell with each role; MAX_CELLS if none has it */
 };
 
 NF_MUST_CHECK bool find_shape(struct sink *sink, struct table_shape *shape);

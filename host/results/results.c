@@ -4,18 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The count, rounded up to three significant bits. */
-static size_t capacity_for(size_t count)
-{
-    return count < 8 ? count : align_up(count, BIT64(61 - __builtin_clzll(count)));
-}
-
-void *grow_array(void *items, size_t old_count, size_t count, size_t size)
-{
-    return count <= capacity_for(old_count) ? items
-                                            : xreallocarray(items, capacity_for(count), size);
-}
-
 static void *append(void *items, size_t *count, size_t size)
 {
     items = grow_array(items, *count, *count + 1, size);

@@ -55,6 +55,17 @@ struct nf_series *run_add_series(struct nf_run *run, const char *name);
 struct nf_column *series_add_column(struct nf_series *series, const char *name, const char *unit);
 struct nf_round *series_add_round(struct nf_series *series);
 
+/* The count, rounded up to three significant bits. */
+static inline size_t capacity_for(size_t count)
+{
+    return count < 8 ? count : align_up(count, BIT64(61 - __builtin_clzll(count)));
+}
+
 /* Makes room for `count` items in an array whose capacity follows from its old count alone. */
-void *grow_array(void *items, size_t old_count, size_t count, size_t size);
+static inline void *grow_array(void *items, size_t old_count, size_t count, size_t size)
+{
+    return count <= capacity_for(old_count) ? items
+                                            : xreallocarray(items, capacity_for(count), size);
+}
+
 #endif
