@@ -50,12 +50,12 @@ static void advise(struct comparison *comparison)
         notes_add(notes, "Too few rounds ran side by side: measure with rounds=%d or more.",
                   LEAST_PAIRS);
     else if (comparison->basis == BASIS_NONE)
-        notes_add(notes,
-                  "A verdict needs %d separate runs a side, and there are %zu and %zu: %s.%s",
-                  LEAST_RUNS, a->count, b->count,
-                  imported ? "run both in turn, and put each side's files in a folder"
-                           : "collect them with boots=5, or run both in turn with the same -o",
-                  or_variants);
+        notes_add(
+            notes, "A verdict needs %d separate runs a side, and there are %zu and %zu: %s.%s",
+            LEAST_RUNS, a->count, b->count,
+            imported ? "run both in turn, and put each side's files in a folder"
+                     : "collect them with boots=5, or run both in turn, each into its own log",
+            or_variants);
     else if (exceeds(comparison->ratio.low, same) || exceeds(1 / comparison->ratio.high, same))
         notes_add(
             notes,
