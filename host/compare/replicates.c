@@ -121,9 +121,12 @@ static bool take_rounds(struct side *side)
     return side->replicates.count > 0;
 }
 
-static bool take_exact(struct side *side)
+/* Counts could decide from one run a side, but a verdict that cheap would be taken for one on time.
+ */
+static bool take_exact(struct side *side, bool in_one_run)
 {
     return pool_run(side->pool)->platform == NF_EMULATOR &&
+           (in_one_run || side->pool->count >= LEAST_RUNS) &&
            strcmp(side_column(side)->unit, "instructions") == 0 && take_rounds(side);
 }
 
@@ -169,10 +172,11 @@ static bool take_processes(struct side *side)
 
 static bool try_basis(struct side *sides, enum basis basis)
 {
+    bool in_one_run = pool_run(sides[A].pool) == pool_run(sides[B].pool);
     sides[A].replicates.count = sides[B].replicates.count = 0;
     switch (basis) {
     case BASIS_EXACT:
-        return take_exact(&sides[A]) && take_exact(&sides[B]);
+        return take_exact(&sides[A], in_one_run) && take_exact(&sides[B], in_one_run);
     case BASIS_PAIRED_RUNS:
     case BASIS_PAIRED_ROUNDS:
         return take_pairs(sides, basis == BASIS_PAIRED_ROUNDS);

@@ -199,9 +199,11 @@ TEST(nothing_is_claimed_finer_than_the_timer)
     assert_true(notes_mention(&found->notes, "batch="));
 }
 
-TEST(an_emulators_exact_counts_need_one_run)
+TEST(an_emulators_exact_counts_need_four_runs_too)
 {
     struct recipe emulated = {NF_EMULATOR, .rounds = 1, .no_cycles = true};
+    assert_int_equal(compare_recipes(emulated, emulated)->verdict, UNDECIDED);
+    emulated.runs = 4;
     assert_int_equal(compare_recipes(emulated, emulated)->verdict, SAME);
     const struct comparison *found = compare_recipes(emulated, at_level(emulated, 102000));
     assert_int_equal(found->verdict, SLOWER);
@@ -238,7 +240,7 @@ int main(void)
         MADE_TEST(a_long_list_is_one_run_unless_each_sample_was_a_process),
         MADE_TEST(summaries_without_samples_count_as_runs),
         MADE_TEST(nothing_is_claimed_finer_than_the_timer),
-        MADE_TEST(an_emulators_exact_counts_need_one_run),
+        MADE_TEST(an_emulators_exact_counts_need_four_runs_too),
         MADE_TEST(overlaid_histograms_share_bins_and_lose_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
