@@ -52,8 +52,8 @@ extern const char *const outcome_names[OUTCOME_COUNT];
 struct control {
     char word[32];
     enum outcome outcome;
-    double
-        removed[2]; /* share of the spread, in each half; negative if it adds; NaN if not tried */
+    /* Of the spread, in each half; negative if it adds, and NaN if it was not tried. */
+    double removed[2];
 };
 
 struct explanation {

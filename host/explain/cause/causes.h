@@ -1,9 +1,8 @@
 /* The causes, looked for in turn. Each takes what it accounts for out of the residual, so that the
- * next sees only what is left, and returns whether it made a finding. */
+ * next sees only what is left, and where it returns a bool, that says whether it made a finding. */
 #ifndef NF_HOST_EXPLAIN_CAUSES_H
 #define NF_HOST_EXPLAIN_CAUSES_H
 #include "host/explain/findings.h"
-
 #include "host/explain/shape.h"
 
 struct inquiry {

@@ -11,7 +11,8 @@
 #define LAYOUT_ALPHA 0.01 /* the rounds are known to differ, and this only says why */
 #define PART_ALPHA   0.05
 #define MOST_LAYOUTS 400 /* tested; more are sampled */
-#define BITS         21  /* of each address: those that a layout moves within a large page */
+#define MOST_TWINS   3
+#define BITS         21 /* of each address: those that a layout moves within a large page */
 
 static const char *const part_names[] = {"stack", "heap", "code"};
 
@@ -154,22 +155,43 @@ static void bit_levels(const struct placements *all, unsigned bit, double levels
     free(values);
 }
 
+/* Lists the bits that sort the layouts just as this one does, and counts the parts that they are
+ * in. */
+static unsigned list_twin_bits(const struct placements *all, unsigned bit, char *out, size_t size)
+{
+    unsigned parts = 0, listed = 0;
+    for (unsigned other = 0; other < BITS * ARRAY_LEN(part_names); other++) {
+        size_t same = 0;
+        for (size_t i = 0; i < all->count; i++)
+            same += has_bit(&all->rounds[i], other) == has_bit(&all->rounds[i], bit);
+        if (same != 0 && same != all->count)
+            continue;
+        parts |= 1u << other / BITS;
+        if (listed++ < MOST_TWINS)
+            nf_append(out, size, "%sbit %u of the %s address", out[0] ? ", or " : "", other % BITS,
+                      part_names[other / BITS]);
+    }
+    return __builtin_popcount(parts);
+}
+
 /* Names the part that moved, or that has the telling bit. */
 static void name_part(const struct inquiry *inquiry, const struct placements *all,
                       struct finding *finding)
 {
     const char *varied = nf_fact(&inquiry->trace->pieces->series->facts, "layout");
     struct bit_test test = test_layouts(all, 1, inquiry->margin, NULL);
+    char bits[160] = "";
+    bool certain = list_twin_bits(all, test.bit, bits, sizeof bits) == 1 && test.p <= PART_ALPHA;
     double levels[2];
     bit_levels(all, test.bit, levels);
-    const char *part = part_names[test.bit / BITS];
-    if (test.p <= PART_ALPHA)
-        nf_format(finding->part, sizeof finding->part, "%s", part);
-    if (!isnan(levels[1] - levels[0]) && test.p <= 10 * PART_ALPHA)
+    double apart = fabs(levels[1] - levels[0]);
+    if (certain)
+        nf_format(finding->part, sizeof finding->part, "%s", part_names[test.bit / BITS]);
+    if (certain || (test.p <= 10 * PART_ALPHA && apart > 0))
         nf_append(finding->text, sizeof finding->text,
-                  " Those with bit %u of the %s address set are %s%s", test.bit % BITS, part,
-                  signed_percent((1 + levels[1]) / (1 + levels[0]) - 1).text,
-                  test.p <= PART_ALPHA ? "." : ", but among so few some bit may fit by chance.");
+                  " They are sorted by %s, the slower being %s against the faster%s", bits,
+                  signed_percent(apart / (1 + fmin(levels[0], levels[1]))).text,
+                  certain ? "." : "; but among so few layouts a bit may fit by chance.");
     if (varied[0] && strstr("stack heap code pages", varied)) {
         nf_format(finding->part, sizeof finding->part, "%s", varied);
         nf_append(finding->text, sizeof finding->text, " Only the %s moved.", varied);
