@@ -6,6 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define WIDE 0.05 /* a spread that people will ask about, even with one mode */
+
+static void note_missing_counts(const struct trace *trace, struct explanation *out)
+{
+    enum cause first = out->finding_count ? out->findings->cause : CAUSE_COUNT;
+    bool open = first == CAUSE_REGIME || first == CAUSE_ROUND || first == CAUSE_UNEXPLAINED ||
+                (first == CAUSE_COUNT && out->spread > WIDE);
+    if (open && !has_event_counters(trace))
+        note_add(out, "With no event counts it cannot tell what the CPU did. Measure with "
+                      "events=diagnostic on a machine that has counters, or with perf stat -e "
+                      "task-clock,cycles,instructions,cache-misses,branch-misses.");
+}
+
 static void explain_trace(const struct pools *pools, const struct trace *trace,
                           struct explanation *out)
 {
@@ -20,6 +33,7 @@ static void explain_trace(const struct pools *pools, const struct trace *trace,
     } else {
         find_causes(trace, &main, out);
         judge_controls(pools, trace, out);
+        note_missing_counts(trace, out);
     }
 }
 

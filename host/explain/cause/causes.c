@@ -9,7 +9,6 @@
 
 #define FEWEST_SAMPLES 8
 #define AMPLE_SAMPLES  30
-#define WIDE           0.05 /* a spread that people will ask about, even with one mode */
 
 static void blame_patterns(struct inquiry *inquiry)
 {
@@ -119,13 +118,6 @@ static void note_limits(const struct inquiry *inquiry, double spread)
     if (inquiry->sorted && spread > 0)
         note_add(out, "The samples are sorted, so it cannot tell warm-up, changes or periods. Keep "
                       "them in the order measured.");
-    enum cause first = out->finding_count ? out->findings->cause : CAUSE_COUNT;
-    bool open = first == CAUSE_REGIME || first == CAUSE_ROUND || first == CAUSE_UNEXPLAINED ||
-                (first == CAUSE_COUNT && spread > WIDE);
-    if (open && !has_event_counters(trace))
-        note_add(out, "With no event counts it cannot tell what the CPU did. Measure with "
-                      "events=diagnostic on a machine that has counters, or with perf stat -e "
-                      "task-clock,cycles,instructions,cache-misses,branch-misses.");
 }
 
 /* The changes are those of the samples as they are, whatever caused them. */

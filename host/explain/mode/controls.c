@@ -158,6 +158,22 @@ static void report(const struct attempt *attempt, struct explanation *out)
     }
 }
 
+/* The other findings were made before the strongest control, now the first, was proved. */
+static void retire_open_questions(struct explanation *out)
+{
+    double proved = out->findings->share;
+    size_t kept = 0;
+    for (size_t i = 0; i < out->finding_count; i++) {
+        struct finding finding = out->findings[i];
+        if (strstr(finding.next, "mode=investigate"))
+            finding.next[0] = '\0';
+        if (finding.cause != CAUSE_UNEXPLAINED || proved < MOST_OF_IT)
+            out->findings[kept++] = finding;
+    }
+    out->finding_count = kept;
+    out->unexplained = fmin(out->unexplained, 1 - proved);
+}
+
 static void conclude(struct experiment *experiment, struct explanation *out)
 {
     char adding[MAX_CONTROLS * sizeof out->controls->word] = "";
@@ -179,9 +195,7 @@ static void conclude(struct experiment *experiment, struct explanation *out)
                  "they can make it vary where they are not held.",
                  adding);
     if (finding_with(out, CAUSE_CONTROL))
-        for (size_t i = 0; i < out->finding_count; i++)
-            if (strstr(out->findings[i].next, "mode=investigate"))
-                out->findings[i].next[0] = '\0';
+        retire_open_questions(out);
 }
 
 void judge_controls(const struct pools *pools, const struct trace *baseline,
