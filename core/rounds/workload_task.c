@@ -44,6 +44,9 @@ static bool work_differs(const struct nf_trial *trial, const uint64_t *first, co
 {
     size_t word = instructions_word(trial);
     if (word) {
+        /* In ring 0 the counters run on in a handler, even in the firmware's. */
+        if ((first[NF_ROW_FLAGS] | last[NF_ROW_FLAGS]) & (NF_FLAG_SMI | NF_FLAG_NMI))
+            return false;
         /* Counters miss or add a few instructions. */
         uint64_t least = NF_MIN(first[word], last[word]), most = NF_MAX(first[word], last[word]);
         return most - least > 16 + least / 100;

@@ -59,3 +59,9 @@ flags_exactly() {
     [[ $(grep -cE '^gaps,.*,smi,15[0-9]{4},1' run.csv) == "$injected" ]]
     holds ".series[0].samples == $injected"
 }
+
+@test "an SMI's instructions are not taken for other work in a round's first call" {
+    replay "$PROFILES/haswell.txt" "workloads=add-chain events=branches warmup=0 runs=4" --smi 2
+    grep -q ',smi,' run.csv
+    [[ $(grep -ac 'first-differs=1' run.log) == 0 ]]
+}
