@@ -26,10 +26,10 @@ SEALED static uint64_t cr4, xcr0, pat;
 static void choose_features(void)
 {
     cr4 = CR4_BASIC | CR4_MCE | (read_cr4() & CR4_LA57);
-    if (hw_cpuid(0, 0).eax >= LEAF_STRUCTURED &&
-        (hw_cpuid(LEAF_STRUCTURED, 0).ebx & STRUCTURED_FSGSBASE))
+    uint32_t last_leaf = hw_cpuid(0, 0).eax;
+    if (last_leaf >= LEAF_STRUCTURED && (hw_cpuid(LEAF_STRUCTURED, 0).ebx & STRUCTURED_FSGSBASE))
         cr4 |= CR4_FSGSBASE;
-    if (!(hw_cpuid(LEAF_FEATURES, 0).ecx & FEATURES_ECX_XSAVE))
+    if (last_leaf < LEAF_XSAVE || !(hw_cpuid(LEAF_FEATURES, 0).ecx & FEATURES_ECX_XSAVE))
         return;
     cr4 |= CR4_OSXSAVE;
     uint32_t offered = hw_cpuid(LEAF_XSAVE, 0).eax;
@@ -79,6 +79,10 @@ void cpu_init_boot(void)
     tables_build_idt();
     cpu_init(&boot_cpu);
     cpu_add(&boot_cpu);
+    /* Firmware can hide the leaf that offers AVX. Uncovering it needs the fault handlers. */
+    core_identity();
+    choose_features();
+    cpu_reset_state();
 }
 
 void cpu_identify_self(void)

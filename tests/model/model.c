@@ -71,7 +71,8 @@ static bool has_subleaves(const struct model_cpu *cpu, uint32_t leaf)
 
 struct cpuid_leaf model_cpuid(struct model_cpu *cpu, uint32_t leaf, uint32_t subleaf)
 {
-    if (!leaf_exists(cpu, leaf))
+    bool hidden = leaf > 2 && leaf < 0x40000000 && has_bit(model_peek(cpu, 0x1a0), 22);
+    if (hidden || !leaf_exists(cpu, leaf))
         model_violation(cpu, "CPUID leaf %x is above the highest", leaf);
     struct cpuid_leaf value = leaf_of(cpu, leaf, has_subleaves(cpu, leaf) ? subleaf : 0);
     bool intel = cpu->model->vendor == &intel_vendor;

@@ -65,3 +65,18 @@ flags_exactly() {
     grep -q ',smi,' run.csv
     [[ $(grep -ac 'first-differs=1' run.log) == 0 ]]
 }
+
+@test "AVX works where the firmware limits CPUID to its first leaves" {
+    { cat "$PROFILES/haswell.txt" && echo "msr 1a0 c50089"; } >limited.txt
+    cat >avx.c <<'SOURCE'
+#include <noisefloor.h>
+static uint64_t run(void *state)
+{
+    __asm__ volatile("vzeroupper");
+    return 1;
+}
+NF_WORKLOAD(.name = "avx", .run = run);
+SOURCE
+    replay limited.txt "avx.c events=none rounds=1 runs=2"
+    holds '.series[0].status == "ok"'
+}
