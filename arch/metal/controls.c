@@ -35,7 +35,9 @@ static struct msr_bits prefetch_bits(const struct cpu_id *cpu)
     if (cpu->extended_2.eax & CPUID_AMD_PREFETCH_MSR)
         return (struct msr_bits){MSR_AMD_PREFETCH, 0x2f, 0};
     uint64_t mask = 0;
-    if (cpu->design >= DESIGN_NEHALEM && cpu->design <= DESIGN_LION_COVE)
+    if (cpu->design == DESIGN_GOLDEN_COVE) /* bit 5 is a third L2 prefetcher, the AMP */
+        mask = 0x2f;
+    else if (cpu->design >= DESIGN_NEHALEM && cpu->design <= DESIGN_LION_COVE)
         mask = 0x0f;
     else if (cpu->design == DESIGN_GOLDMONT || cpu->design == DESIGN_GOLDMONT_PLUS ||
              (cpu->design == DESIGN_SILVERMONT && cpu->model == 0x4d))

@@ -115,6 +115,8 @@ static void define_thermal(struct model_cpu *cpu)
 /* The bits that are documented to switch a prefetcher off. */
 static uint64_t prefetcher_bits(const struct model_cpu *cpu)
 {
+    if (cpu->generation == GOLDEN_COVE)
+        return 0x2f;
     if (cpu->generation <= LION_COVE)
         return 0xf;
     if (cpu->generation == GOLDMONT || cpu->generation == GOLDMONT_PLUS)
