@@ -7,6 +7,7 @@ struct tally {
     size_t samples, smis, nmis, interrupted, failed, skipped, unpinned, throttled, no_cycles;
     bool sees_smis;
     const struct nf_column *suspect;
+    const char *spoiled;
 };
 
 static void count_series(const struct nf_series *series, struct tally *tally)
@@ -21,8 +22,12 @@ static void count_series(const struct nf_series *series, struct tally *tally)
     tally->interrupted += nf_count_flagged(series, NF_FLAG_INTERRUPT | NF_FLAG_SWITCH);
     tally->unpinned += !nf_series_clock(series).pinned;
     tally->sees_smis &= strstr(nf_fact(&series->facts, "witness"), "smi") != NULL;
-    for (size_t i = 0; i < series->round_count; i++)
-        tally->throttled += series->rounds[i].evidence.throttle[0] != '\0';
+    for (size_t i = 0; i < series->round_count; i++) {
+        const struct nf_evidence *evidence = &series->rounds[i].evidence;
+        tally->throttled += evidence->throttle[0] != '\0';
+        if (evidence->spoiled[0])
+            tally->spoiled = evidence->spoiled;
+    }
     for (size_t i = 0; i < series->column_count; i++) {
         const struct nf_column *column = &series->columns[i];
         if (column->state == NF_COLUMN_SUSPECT)
@@ -51,6 +56,8 @@ static void list_spoilers(const struct nf_run *run, const struct tally *tally, c
             nf_append(out, size, "; %s", nf_fact(&run->facts, key));
     if (tally->suspect)
         nf_append(out, size, "; %s is suspect: %s", tally->suspect->name, tally->suspect->note);
+    else if (tally->spoiled) /* a series with the TSC alone has no column to suspect */
+        nf_append(out, size, "; in a round, %s", tally->spoiled);
     if (tally->unpinned && !emulated)
         nf_append(out, size, "; the clock was not pinned");
     if (tally->throttled)

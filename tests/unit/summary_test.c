@@ -4,6 +4,7 @@
 #include "core/rounds/layout.h"
 #include "core/settings.h"
 #include "core/summary.h"
+#include "core/view.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -174,6 +175,26 @@ TEST(the_white_papers_formulas_give_the_worked_figures)
     assert_true(nf_paoloni_figures(&series, &figures) && figures.spurious_minima == 1);
 }
 
+TEST(a_control_that_was_lost_spoils_a_run_that_has_only_the_tsc)
+{
+    struct nf_round round = {.count = 1, .evidence = {.khz = 2000000, .pinned = true}};
+    struct nf_column column = {.name = "tsc", .values = values};
+    uint8_t flags = 0;
+    struct nf_series series = {.sample_count = 1,
+                               .column_count = 1,
+                               .round_count = 1,
+                               .columns = &column,
+                               .flags = &flags,
+                               .rounds = &round};
+    struct nf_run run = {.complete = true, .series = &series, .series_count = 1};
+    char verdict[200];
+    assert_true(nf_verdict(&run, verdict, sizeof verdict));
+    nf_format(round.evidence.spoiled, sizeof round.evidence.spoiled,
+              "ssbd did not stay as it was set");
+    assert_false(nf_verdict(&run, verdict, sizeof verdict));
+    assert_non_null(strstr(verdict, round.evidence.spoiled));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +205,7 @@ int main(void)
         cmocka_unit_test(layouts_are_aligned_stratified_and_used_twice_apart),
         cmocka_unit_test(each_series_takes_each_position_equally_often),
         cmocka_unit_test(the_white_papers_formulas_give_the_worked_figures),
+        cmocka_unit_test(a_control_that_was_lost_spoils_a_run_that_has_only_the_tsc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
