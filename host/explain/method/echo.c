@@ -9,6 +9,9 @@
 #define LEAST_SHARE  0.25
 #define MOST_PARTS   32
 #define PART_EVENTS  128
+#define PHASE_EVENTS 32
+#define PHASE_PARTS  12
+#define PHASE_STEPS  200
 #define SLACK        (1.0 / 64) /* of the spacing, so that rounding loses no end of a window */
 #define CONTRAST     3          /* how much likelier an event is at the period than around it */
 
@@ -178,6 +181,47 @@ static struct echo fundamental(const struct search *search, struct echo echo, do
     return echo;
 }
 
+struct phase {
+    double period, power; /* Rayleigh's Z: at most the number of events */
+};
+
+/* The period within `slack` of this one at which the events' phases agree best. */
+static struct phase steadiest(const double *at, size_t count, double period, double slack,
+                              double *tries)
+{
+    double low = 1 / (period + slack), high = 1 / (period - slack);
+    size_t steps = (size_t)fmin(4 * (at[count - 1] - at[0]) * (high - low), PHASE_STEPS) + 1;
+    struct phase best = {period, 0};
+    for (size_t step = 0; step <= steps; step++) {
+        double frequency = low + (high - low) * step / steps, x = 0, y = 0;
+        for (size_t i = 0; i < count; i++) {
+            x += cos(2 * M_PI * frequency * (at[i] - at[0]));
+            y += sin(2 * M_PI * frequency * (at[i] - at[0]));
+        }
+        if ((x * x + y * y) / count > best.power)
+            best = (struct phase){1 / frequency, (x * x + y * y) / count};
+    }
+    *tries += steps + 1;
+    return best;
+}
+
+/* Where most beats are missed, a multiple can echo best by chance; but only the period itself, and
+ * its parts, keep the events in phase. */
+static double in_phase(const struct search *search, double period)
+{
+    size_t count = NF_MIN(search->event_count, PHASE_EVENTS);
+    double spacing = search->axis->spacing, slack = fmin(spacing, period / 4), tries = 0;
+    struct phase whole = steadiest(search->at, count, period, slack, &tries);
+    for (unsigned parts = 2;
+         whole.power < count / 2.0 && parts <= PHASE_PARTS && period / parts >= 3 * spacing;
+         parts++) {
+        struct phase part = steadiest(search->at, count, period / parts, slack / parts, &tries);
+        if (part.power > 0.7 * count && part.power > log(tries / ALPHA))
+            return part.period;
+    }
+    return period;
+}
+
 struct echo find_echo(const struct events *events, const struct axis *axis)
 {
     /* An exact count of samples, a clock that falls between them, and a loose rhythm. */
@@ -212,5 +256,7 @@ struct echo find_echo(const struct events *events, const struct axis *axis)
                 best = fundamental(&search, echo, near.high - near.low);
         }
     }
+    if (best.p < 1)
+        best.period = in_phase(&search, best.period);
     return best;
 }
