@@ -2,8 +2,8 @@
 #include "boot/uefi/loader.h"
 #include <string.h>
 
-static EFI_BLOCK_IO *block_io;
-static UINT32 media_id;
+static EFI_HANDLE disk;
+static UINT32 media_id, block_size;
 static EFI_TPL firmware_tpl;
 
 /* Here, and not on the stack: the kernel's stack is not mapped while the firmware runs. */
@@ -35,27 +35,47 @@ static void ask_firmware(void (*function)(void))
     call_in_firmware(serve_request);
 }
 
+/* Looked up for each use: the firmware frees it when the stick is pulled. */
+static EFI_BLOCK_IO *find_block_io(void)
+{
+    EFI_GUID protocol = EFI_BLOCK_IO_PROTOCOL_GUID;
+    void *found;
+    return EFI_ERROR(boot_services->HandleProtocol(disk, &protocol, &found)) ? NULL : found;
+}
+
+static EFI_STATUS move_blocks(EFI_BLOCK_IO *block_io)
+{
+    if (!block_io)
+        return EFI_NO_MEDIA;
+    if (!request.write)
+        return block_io->ReadBlocks(block_io, media_id, request.sector, request.size,
+                                    request.buffer);
+    /* OVMF's USB driver can hang while it recovers from a write that the stick refused. */
+    if (block_io->Media->ReadOnly)
+        return EFI_WRITE_PROTECTED;
+    EFI_STATUS status =
+        block_io->WriteBlocks(block_io, media_id, request.sector, request.size, request.buffer);
+    if (!EFI_ERROR(status)) {
+        status = block_io->FlushBlocks(block_io);
+        if (status == EFI_UNSUPPORTED)
+            status = EFI_SUCCESS;
+    }
+    return EFI_ERROR(status) && block_io->Media->ReadOnly ? EFI_WRITE_PROTECTED : status;
+}
+
+/* Devices are removed at this level, so none is while we hold it. */
 static void transfer_blocks(void)
 {
-    EFI_BLOCK_READ move = request.write ? block_io->WriteBlocks : block_io->ReadBlocks;
-    request.status = move(block_io, media_id, request.sector, request.size, request.buffer);
-    if (request.write && !EFI_ERROR(request.status)) {
-        request.status = block_io->FlushBlocks(block_io);
-        if (request.status == EFI_UNSUPPORTED)
-            request.status = EFI_SUCCESS;
-    }
-    if (request.write && EFI_ERROR(request.status) && block_io->Media->ReadOnly)
-        request.status = EFI_WRITE_PROTECTED;
+    EFI_TPL level = boot_services->RaiseTPL(TPL_CALLBACK);
+    request.status = move_blocks(find_block_io());
+    boot_services->RestoreTPL(level);
 }
 
 static enum disk_status transfer(bool write, uint64_t sector, uint32_t count, void *buffer)
 {
-    /* OVMF's USB driver can hang while it recovers from a write that the stick refused. */
-    if (write && block_io->Media->ReadOnly)
-        return DISK_WRITE_PROTECTED;
     request.write = write;
     request.sector = sector;
-    request.size = (size_t)count * block_io->Media->BlockSize;
+    request.size = (size_t)count * block_size;
     if (write)
         memcpy(request.buffer, buffer, request.size);
     ask_firmware(transfer_blocks);
@@ -68,14 +88,15 @@ static enum disk_status transfer(bool write, uint64_t sector, uint32_t count, vo
 
 struct boot_disk open_disk(EFI_HANDLE device)
 {
-    EFI_GUID protocol = EFI_BLOCK_IO_PROTOCOL_GUID;
+    disk = device;
     request.buffer = allocate_pages(DISK_MAX_TRANSFER, FOUR_GIB);
-    if (!request.buffer || !device ||
-        EFI_ERROR(boot_services->HandleProtocol(device, &protocol, (void **)&block_io)))
+    const EFI_BLOCK_IO *block_io = request.buffer && disk ? find_block_io() : NULL;
+    if (!block_io)
         return (struct boot_disk){0};
     /* With the id of now, a stick that is swapped for another is refused. */
     media_id = block_io->Media->MediaId;
-    return (struct boot_disk){block_io->Media->BlockSize, transfer};
+    block_size = block_io->Media->BlockSize;
+    return (struct boot_disk){block_size, transfer};
 }
 
 static void reset_now(void)

@@ -130,3 +130,20 @@ fragmented() {
 @test "a fragmented file on a reformatted stick is followed around other files" {
     under_both fragmented
 }
+
+pulled_stick() {
+    stick stick.img "$ROOT/tests/boot/workloads/unruly.c" workloads=wait,survivor runs=4 rounds=2 \
+        timeout=3s
+    boot_start "$1" stick.img -debugcon file:debug.log
+    await W debug.log
+    monitor device_del '/machine/peripheral-anon/device[1]'
+    boot_wait
+    assert_says serial.log "Not saving: the stick"
+    assert_says serial.log "noisefloor has finished"
+}
+
+# SeaBIOS takes most of a minute to give up on a device.
+@test "a stick that is pulled in mid-run is reported, and the run goes on" {
+    under uefi pulled_stick
+    [[ ${STICK_MATRIX:-} != full ]] || under bios pulled_stick
+}
