@@ -31,7 +31,8 @@ SECTIONS
     .got : { *(.got .got.plt) }
 
     /* Jobs can write from writable_start to writable_end only. That leaves out the data of the
-     * consoles, the log, the allocator and the firmware's state, and what is marked SEALED. */
+     * consoles, the log, the study, the allocator and the firmware's state, and what is marked
+     * SEALED. */
     .data ALIGN(4K) : {
         *kernel/io/*(.data .data.*)
         *kernel/memory/*(.data .data.*)
@@ -42,7 +43,8 @@ SECTIONS
     } :data
 
     .bss : {
-        EXCLUDE_FILE(*kernel/io/* *kernel/memory/* *kernel/firmware/* *boot/bios/*)
+        EXCLUDE_FILE(*kernel/io/* *kernel/memory/* *kernel/firmware/* *boot/bios/*
+                     *core/log/* *core/rounds/measure.o)
             *(.bss .bss.* COMMON)
         . = ALIGN(4K);
         stack_guard = .; /* unmapped */

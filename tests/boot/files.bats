@@ -7,6 +7,12 @@ load boot
     ((text + data - $(stat -c %s "$BUILD/kernel/font.psf") < 200000))
 }
 
+@test "the study and the log's draft lie outside what a workload can write" {
+    nm -n "$BUILD/lib/kernel.elf" | sed -n '/ writable_end$/,$p' >sealed
+    grep -q ' study$' sealed
+    grep -q ' draft$' sealed
+}
+
 @test "the .efi is fit for firmware that enforces no-execute, and for shim" {
     noisefloor image -o nf.efi
     objdump -p nf.efi | grep -q NX_COMPAT
