@@ -181,11 +181,15 @@ bool qemu_continue(struct stop *stop)
     return false;
 }
 
+/* A step can end before the instruction, as when the CPU has a start-up message to discard. */
 void qemu_step(struct stop *stop)
 {
-    gdb_send("vCont;s:%x", stop->apic_id + 1);
-    if (!await_stop(stop))
-        die("QEMU ended during a single step");
+    const struct stop before = *stop;
+    while (stop->registers[RIP] == before.registers[RIP]) {
+        gdb_send("vCont;s:%x", stop->apic_id + 1);
+        if (!await_stop(stop) || stop->apic_id != before.apic_id)
+            die("a single step ended QEMU, or stopped another CPU");
+    }
 }
 
 void qemu_set(struct stop *stop, enum guest_register which, uint64_t value)
