@@ -1,6 +1,7 @@
 /* Small things that every part uses. */
 #ifndef NF_CORE_BASE_H
 #define NF_CORE_BASE_H
+#include "abi/bits.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,38 +11,6 @@
 #define ARRAY_LEN(array)     (sizeof(array) / sizeof((array)[0]))
 #define NF_MIN(a, b)         ((a) < (b) ? (a) : (b))
 #define NF_MAX(a, b)         ((a) > (b) ? (a) : (b))
-#define BIT64(n)             (UINT64_C(1) << (n))
-#define BITS64(high, low)    ((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 #define NF_MUST_CHECK        __attribute__((warn_unused_result))
 #define NF_PRINTF(fmt, args) __attribute__((format(printf, fmt, args)))
-
-static inline uint64_t field_get(uint64_t value, uint64_t mask)
-{
-    return (value & mask) >> __builtin_ctzll(mask);
-}
-
-static inline uint64_t field_set(uint64_t value, uint64_t mask, uint64_t field)
-{
-    return (value & ~mask) | ((field << __builtin_ctzll(mask)) & mask);
-}
-
-/* The alignment is a power of two. */
-static inline uint64_t align_down(uint64_t value, uint64_t alignment)
-{
-    return value & ~(alignment - 1);
-}
-
-static inline uint64_t align_up(uint64_t value, uint64_t alignment)
-{
-    return align_down(value + alignment - 1, alignment);
-}
-
-/* SplitMix64: the next number of the sequence that *state seeds. */
-static inline uint64_t nf_random(uint64_t *state)
-{
-    uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
-    mixed = (mixed ^ (mixed >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    mixed = (mixed ^ (mixed >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return mixed ^ (mixed >> 31);
-}
 #endif

@@ -1,7 +1,7 @@
 /* What the built-in workloads' setups share. */
 #ifndef NF_WORKLOADS_SUPPORT_H
 #define NF_WORKLOADS_SUPPORT_H
-#include "core/base.h"
+#include "abi/bits.h"
 #include <inttypes.h>
 #include <noisefloor.h>
 #include <stdlib.h>
