@@ -1,4 +1,14 @@
 # One non-recursive build. Each file in mk/ adds one part; `make help` lists the targets.
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+ifneq ($(and $(filter deps,$(MAKECMDGOALS)),$(OTHER_GOALS)),)
+# `make deps GOAL` is two runs of make, since the second asks the tools that the first installs.
+.PHONY: $(MAKECMDGOALS)
+deps:
+	@$(MAKE) --no-print-directory deps DEPS_FOR='$(OTHER_GOALS)'
+	@$(MAKE) --no-print-directory $(OTHER_GOALS)
+$(OTHER_GOALS): deps ; @:
+else
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -15,9 +25,6 @@ objects = $(patsubst %,$(B)/$1/%.o,$(basename $2))
 COMMON_FLAGS := -std=c11 -O2 -g -I. -Wall -Wextra -Werror -Wstrict-prototypes -Wmissing-prototypes \
 	-Wshadow -ffunction-sections -fdata-sections '-ffile-prefix-map=$(CURDIR)=.'
 
-# `make deps TARGET` must finish installing before anything is built.
-AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
-
 include mk/host.mk
 include $(filter-out mk/host.mk,$(sort $(wildcard mk/*.mk)))
 
@@ -32,3 +39,4 @@ help: ## list the targets; V=1 shows full commands
 		awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
 
 -include $(shell find $(B) -name '*.d' 2>/dev/null)
+endif

@@ -3,8 +3,8 @@
 #define NF_ABI_BITS_H
 #include <stdint.h>
 
-#define BIT64(n)             (UINT64_C(1) << (n))
-#define BITS64(high, low)    ((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
+#define BIT64(n)          (UINT64_C(1) << (n))
+#define BITS64(high, low) ((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 
 static inline uint64_t field_get(uint64_t value, uint64_t mask)
 {

@@ -9,7 +9,7 @@ $(B)/bench/%: $(B)/host/bench/%.o $(HOST_LIBRARY)
 	$(call step,LINK)
 	$(Q)$(CC) $(HOST_LINK) $^ $(HOST_LIBS) -o $@
 
-$(B)/bench/google: bench/google.cc | $(AFTER_DEPS)
+$(B)/bench/google: bench/google.cc
 	$(call step,CXX)
 	$(Q)$(CXX) $(GOOGLE_FLAGS) $< -lbenchmark -o $@
 
@@ -19,7 +19,7 @@ bench: all $(addprefix $(B)/bench/,google plain_loop serial_bytes) ## measure ou
 
 lint: $(B)/lint/bench/google.cc.tidy
 
-$(B)/lint/bench/google.cc.tidy: bench/google.cc .clang-format .clang-tidy | $(AFTER_DEPS)
+$(B)/lint/bench/google.cc.tidy: bench/google.cc .clang-format .clang-tidy
 	$(call step,TIDY)
 	$(Q)clang-format --dry-run --Werror $<
 	$(Q)clang-tidy --quiet $< -- $(GOOGLE_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }

@@ -15,7 +15,7 @@ BUNDLE_FILES := $(BUILT_IN_OBJECTS) $(BUNDLE_COPIES) \
 	$(addprefix $(B)/lib/,runtime.a libc.a built-in.bundle built-in.compiler)
 PRODUCTS += $(BUNDLE_FILES)
 
-$(B)/bundle/%.o: %.c | $(AFTER_DEPS)
+$(B)/bundle/%.o: %.c
 	$(call step,CC)
 	$(Q)$(CC) $(WORKLOAD_FLAGS) -MMD -MP -c $< -o $@
 

@@ -1,12 +1,12 @@
-# `make deps` installs what the other goals on its command line need; alone, what all of them need.
+# `make deps` installs what the other goals on its command line need; alone, what the tests and linters need.
 BUILD_PACKAGES += gcc libc6-dev binutils libjson-c-dev libpfm4-dev libstb-dev libxxhash-dev
 TEST_PACKAGES += bats libcmocka-dev jq
 LINT_PACKAGES += clang-format clang-tidy shellcheck
 
-OTHER_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test lint)
-WANTED_PACKAGES = $(BUILD_PACKAGES) $(if $(filter test fuzz,$(OTHER_GOALS)),$(TEST_PACKAGES)) \
-	$(if $(filter lint format,$(OTHER_GOALS)),$(LINT_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)) \
-	$(if $(filter bench,$(OTHER_GOALS)),$(BENCH_PACKAGES))
+DEPS_FOR := test lint
+WANTED_PACKAGES = $(BUILD_PACKAGES) $(if $(filter test fuzz,$(DEPS_FOR)),$(TEST_PACKAGES)) \
+	$(if $(filter lint format,$(DEPS_FOR)),$(LINT_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)) \
+	$(if $(filter bench,$(DEPS_FOR)),$(BENCH_PACKAGES))
 
 .PHONY: deps
 deps: ## install the missing packages (Debian, Ubuntu); elsewhere, list them

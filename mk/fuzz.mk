@@ -9,7 +9,7 @@ FUZZ_SOURCES := $(filter-out core/rounds/% core/log/writer.c,$(call sources,core
 FUZZ_SECONDS := 60
 TEST_TOOLS += $(FUZZERS)
 
-$(B)/fuzz/%.o: %.c | $(AFTER_DEPS)
+$(B)/fuzz/%.o: %.c
 	$(call step,CC)
 	$(Q)clang $(HOST_FLAGS) -O1 $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 

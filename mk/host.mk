@@ -10,11 +10,11 @@ LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES) %main.c,$(HOST_SOURCES))
 HOST_LIBRARY := $(B)/host/libnoisefloor.a
 PRODUCTS += $(B)/noisefloor
 
-$(B)/host/%.o: %.c | $(AFTER_DEPS)
+$(B)/host/%.o: %.c
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) -MMD -MP -c $< -o $@
 
-$(B)/host/%.o: %.S | $(AFTER_DEPS)
+$(B)/host/%.o: %.S
 	$(call step,AS)
 	$(Q)$(CC) $(HOST_FLAGS) -MMD -MP -c $< -o $@
 

@@ -5,19 +5,19 @@ TEST_PACKAGES += ovmf dosfstools sbsigntool openssl ipxe ipxe-qemu socat grub-ef
 FONT := /usr/share/consolefonts/spleen-8x16.psfu.gz
 GRUB_PC := /usr/lib/grub/i386-pc
 
-$(B)/kernel/font.psf: | $(AFTER_DEPS)
+$(B)/kernel/font.psf:
 	$(call step,FONT)
 	$(Q)gzip -dc $(FONT) >$@
 
 $(B)/kernel/kernel/io/font.o: $(B)/kernel/font.psf
 $(B)/kernel/kernel/io/font.o: KERNEL_FLAGS += -DFONT_FILE='"$(B)/kernel/font.psf"'
 
-$(B)/lib/grub-boot.img: | $(AFTER_DEPS)
+$(B)/lib/grub-boot.img:
 	$(call step,COPY)
 	$(Q)cp $(GRUB_PC)/boot.img $@
 
 # The script is built in, and there is no menu. Partition 1 is the FAT volume on MBR and GPT alike.
-$(B)/lib/grub-core.img: host/image/grub.cfg | $(AFTER_DEPS)
+$(B)/lib/grub-core.img: host/image/grub.cfg
 	$(call step,GRUB)
 	$(Q)grub-mkimage -O i386-pc -d $(GRUB_PC) -p '(,1)/' -c $< -o $@ \
 		biosdisk part_msdos part_gpt fat multiboot2

@@ -23,7 +23,7 @@ deb: all $(B)/noisefloor.1 ## build a Debian package in build/
 READER_SOURCES := $(filter-out host/build/% host/events/% host/linux/% host/image/%_command.c, \
 	$(call sources,core host))
 
-$(B)/reader/%.o: $$(wildcard $$*.[cS]) | $(AFTER_DEPS)
+$(B)/reader/%.o: $$(wildcard $$*.[cS])
 	$(call step,CC)
 	$(Q)$(CC) $(HOST_FLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
 

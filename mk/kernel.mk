@@ -10,16 +10,16 @@ FREESTANDING_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE -U_FORTIFY_SOURCE -ffreestan
 	-isystem $(MUSL_HEADERS) -idirafter /usr/include -mno-red-zone \
 	-fno-stack-protector -fno-stack-clash-protection -fcf-protection=none \
 	-fno-asynchronous-unwind-tables
-COMPILER_HEADERS := -nostdinc -isystem $(shell $(CC) -print-file-name=include)
+COMPILER_HEADERS = -nostdinc -isystem $(shell $(CC) -print-file-name=include)
 KERNEL_FLAGS := $(FREESTANDING_FLAGS) -mcmodel=kernel -fno-pic
 
 KERNEL_SOURCES := $(call sources,core arch kernel boot/bios)
 
-$(B)/kernel/%.o: %.c | $(AFTER_DEPS)
+$(B)/kernel/%.o: %.c
 	$(call step,CC)
 	$(Q)$(CC) $(KERNEL_FLAGS) $(COMPILER_HEADERS) -MMD -MP -c $< -o $@
 
-$(B)/kernel/%.o: %.S | $(AFTER_DEPS)
+$(B)/kernel/%.o: %.S
 	$(call step,AS)
 	$(Q)$(CC) $(KERNEL_FLAGS) -MMD -MP -c $< -o $@
 
@@ -50,11 +50,11 @@ LOADER_FLAGS := $(FREESTANDING_FLAGS) -fpie -fshort-wchar -DGNU_EFI_USE_MS_ABI \
 	-isystem /usr/include/efi -isystem /usr/include/efi/x86_64
 LOADER_SOURCES := $(call sources,boot/uefi) kernel/memory/paging.c kernel/memory/ranges.c
 
-$(B)/uefi/%.o: %.c | $(AFTER_DEPS)
+$(B)/uefi/%.o: %.c
 	$(call step,CC)
 	$(Q)$(CC) $(LOADER_FLAGS) $(COMPILER_HEADERS) -MMD -MP -c $< -o $@
 
-$(B)/uefi/%.o: %.S | $(AFTER_DEPS)
+$(B)/uefi/%.o: %.S
 	$(call step,AS)
 	$(Q)$(CC) $(LOADER_FLAGS) -MMD -MP -c $< -o $@
 

@@ -5,7 +5,7 @@ SHELL_FILES := .ci/run $(wildcard tests/*/*.bats tests/*/*.bash tests/*.bash pac
 	$(shell find bench boot mk packaging tests -type f -perm -u+x 2>/dev/null)
 TIDY_FLAGS = $(HOST_FLAGS)
 
-$(B)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(AFTER_DEPS)
+$(B)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	$(call step,TIDY)
 	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) -Wno-unknown-warning-option >$@ 2>&1 || \
 		{ cat $@; exit 1; }

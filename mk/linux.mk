@@ -9,11 +9,11 @@ STATIC_SOURCES := $(call sources,core $(addprefix host/linux/,meter platform sys
 	$(wildcard arch/*.[cS]) $(addprefix host/linux/,static_main.c runner.c runs.c) \
 	$(addprefix host/cli/,cli.c files.c scratch.c)
 
-$(B)/static/%.o: %.c | $(AFTER_DEPS)
+$(B)/static/%.o: %.c
 	$(call step,CC)
 	$(Q)$(CC) $(STATIC_FLAGS) -MMD -MP -c $< -o $@
 
-$(B)/static/%.o: %.S | $(AFTER_DEPS)
+$(B)/static/%.o: %.S
 	$(call step,AS)
 	$(Q)$(CC) $(STATIC_FLAGS) -MMD -MP -c $< -o $@
 
