@@ -13,7 +13,7 @@
 #define STRUCTURED_FSGSBASE BIT64(0)
 #define LEAF_XSAVE          0xd
 
-#define XCR0_SSE    0x03
+#define XCR0_SSE    UINT64_C(0x03)
 #define XCR0_AVX    0x04
 #define XCR0_AVX512 0xe0 /* all three or none */
 
