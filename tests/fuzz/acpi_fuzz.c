@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct acpi_index index;
     static struct nf_facts facts;
     struct acpi_write writes[4];
-    struct uart uart;
+    struct nf_port port;
     uint32_t ids[4];
     memory = (struct table){.bytes = data, .size = size};
     acpi_processors(memory, ids, ARRAY_LEN(ids));
@@ -27,8 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(stored <= ARRAY_LEN(writes));
     facts.used = 0;
     smbios_describe(memory, &facts);
-    if (port_from_spcr(data, size, &uart))
-        assert(uart.address != 0);
+    if (port_from_spcr(data, size, &port))
+        assert(port.address != 0);
     if (size >= ACPI_RSDP_SIZE) {
         index.count = 0;
         acpi_index_read(&index, data, map);
