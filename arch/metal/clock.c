@@ -227,7 +227,10 @@ struct clock_goal clock_prepare(const struct nf_settings *settings, struct speed
     }
 
     if (settings->freq == NF_FREQ_KEEP) {
-        nf_fact_set(facts, "got-freq", "the clock as found, not pinned");
+        nf_fact_set(facts, "got-freq", "the clock as found%s, not pinned",
+                    scale->can_enable_finer || clock_finer_was_tried()
+                        ? " (unless another series enables HWP or CPPC)"
+                        : "");
     } else if (scale->interface == CLOCK_NONE) {
         nf_fact_set(facts, "got-freq", "any clock, not pinned: %s", scale->obstacle);
         if (settings->freq == NF_FREQ_EXACT)

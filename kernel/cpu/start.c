@@ -102,9 +102,10 @@ void cpus_describe(struct nf_facts *facts)
         nf_append(text, sizeof text, " of %zu", listed);
     if (cpu_at(0)->x2apic)
         nf_append(text, sizeof text, ", in x2APIC mode");
-    if (listed == 0)
-        nf_append(text, sizeof text, "; ACPI lists none, so any others are as they were found");
     nf_fact_set(facts, "cpus", "%s", text);
+    if (listed == 0)
+        nf_fact_set(facts, "warning-cpus",
+                    "ACPI lists no CPUs, so any others are as they were found");
     if (running < listed)
         nf_fact_set(facts, "warning-cpus",
                     "%zu of %zu CPUs %s%s%s; they may hold up the clock, or share the core",

@@ -53,7 +53,7 @@ small_box_without_timers() {
     stick s.img workloads=empty runs=8 rounds=2 then=reboot
     boot bios s.img "${EXACT[@]}" -M pc,acpi=off,hpet=off
     tsc_is_1_ghz
-    says 'cpus 1; ACPI lists none'
+    says 'warning-cpus ACPI lists no CPUs'
     boot bios s.img -M pc,acpi=off,hpet=off,pit=off
     run_has '.complete and .series[0].samples == 8'
 }
