@@ -37,6 +37,7 @@ bool is_modern_intel(const struct cpu_id *cpu);
 #define MISC_ENABLE_LIMIT_CPUID BIT64(22)
 #define MISC_ENABLE_NO_TURBO    BIT64(38)
 
+#define MSR_MPERF   0xe7
 #define MSR_APERF   0xe8
 #define CPUID_APERF BIT64(0) /* 6, ECX */
 

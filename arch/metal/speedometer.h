@@ -1,4 +1,4 @@
-/* Measures the calling core's clock: cycles over a span of the TSC, in which the core never halts.
+/* Measures the calling core's clock: APERF over MPERF, or else cycles over the TSC.
  */
 #ifndef NF_ARCH_METAL_SPEEDOMETER_H
 #define NF_ARCH_METAL_SPEEDOMETER_H
@@ -11,7 +11,7 @@ struct speedometer {
     uint32_t
         counter; /* the rdpmc index of running cycles, for a core without APERF; or NO_COUNTER */
     bool valid;
-    uint64_t tsc, cycles;
+    uint64_t tsc, cycles, mperf;
 };
 
 void speedometer_start(struct speedometer *meter);

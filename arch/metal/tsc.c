@@ -1,6 +1,7 @@
 #include "arch/metal/tsc.h"
 #include "arch/metal/clock_scale.h"
 #include "arch/metal/msr.h"
+#include "arch/metal/speedometer.h"
 #include "arch/tsc_step.h"
 #include "core/meter.h"
 #include <string.h>
@@ -35,8 +36,9 @@ static void find_rate(const struct cpu_id *cpu, struct tsc *tsc)
     bool real = !*cpu->hypervisor;
     uint64_t timed = hw_calibrated_tsc_hz(), stated = core_cpuid_tsc_hz(cpu);
     const char *stated_by = "CPUID";
+    uint64_t base_hz = real ? UINT64_C(1000) * clock_driver_of(cpu)->nominal_khz(cpu) : 0;
     if (stated == 0 && real) {
-        stated = tsc->bus_hz = UINT64_C(1000) * clock_driver_of(cpu)->nominal_khz(cpu);
+        stated = tsc->bus_hz = base_hz;
         stated_by = "the base clock";
     }
     /* Buses are overclocked, but hardly slowed: a far lower figure is the timer's fault. */
@@ -52,6 +54,10 @@ static void find_rate(const struct cpu_id *cpu, struct tsc *tsc)
         nf_format(tsc->source, sizeof tsc->source, timed ? "%s; a timer says %u MHz" : "%s",
                   stated_by, mhz(timed));
     }
+    /* MPERF runs at the base clock. Only a TSC on the same bus shows whether that is overclocked.
+     */
+    bool shows_bus = tsc->bus_hz && (tsc->hz > base_hz || clocks_match(tsc->hz, base_hz));
+    tsc->mperf_hz = shows_bus || base_hz == 0 ? tsc->hz : base_hz;
 }
 
 static uint64_t time_chain(uint64_t laps)

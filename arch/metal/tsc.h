@@ -6,6 +6,7 @@
 struct tsc {
     uint64_t hz;     /* 0 if nothing says */
     uint64_t bus_hz; /* if the TSC shares the cores' bus clock: its rate at the nominal one */
+    uint64_t mperf_hz;
     char source[96];
     double step;
     bool counts_instructions; /* QEMU's -icount: it moves 2^shift for each instruction */

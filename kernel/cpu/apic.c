@@ -153,6 +153,11 @@ void apic_start_timer(unsigned vector, uint64_t delay_us)
     count_down(vector, ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX);
 }
 
+bool apic_timer_expired(void)
+{
+    return apic_read(APIC_CURRENT) == 0;
+}
+
 void apic_stop_timer(void)
 {
     count_down(LVT_MASKED | VECTOR_WATCHDOG, 0);

@@ -24,6 +24,7 @@ void apic_end_interrupt(void);
 void apic_calibrate_timer(void);
 /* Interrupts once, after this time or after the longest that the timer can count. */
 void apic_start_timer(unsigned vector, uint64_t delay_us);
+bool apic_timer_expired(void);
 void apic_stop_timer(void);
 
 /* What firmware needs to find again. */

@@ -21,7 +21,6 @@
 #define MSR_FS_BASE 0xc0000100
 
 #define RFLAGS_CLEAR  0x2
-#define RFLAGS_IF     0x200
 #define MXCSR_DEFAULT 0x1f80
 
 /* All are marked as accessed, or loading them would write to the table. */

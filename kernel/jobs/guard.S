@@ -5,7 +5,7 @@
     .text
     .globl guard_call, guard_abandon, guard_sp
 
-/* bool guard_call(function, arg, stack_top, flags) */
+/* bool guard_call(function, arg, stack_top) */
 guard_call:
     push_callee_saved
     push guard_sp
@@ -14,8 +14,6 @@ guard_call:
     cmovnz %rdx, %rsp
     mov %rdi, %rax
     mov %rsi, %rdi
-    push %rcx
-    popfq
     call *%rax
     mov $1, %eax
     jmp 1f

@@ -9,7 +9,7 @@
 #include "kernel/time/clock.h"
 
 /* guard.S. A stack_top of 0 keeps the stack. False if it was left by way of guard_abandon. */
-bool guard_call(void (*function)(void *arg), void *arg, uint64_t stack_top, uint64_t flags);
+bool guard_call(void (*function)(void *arg), void *arg, uint64_t stack_top);
 extern const char guard_abandon[];
 extern volatile uint64_t guard_sp; /* tells the innermost guard; 0 if there is none */
 
@@ -51,10 +51,9 @@ bool platform_call(void (*function)(void *arg), void *arg, uint64_t stack_top, u
                    struct nf_fault *fault)
 {
     job.outer_guard = guard_sp;
-    bool needs_interrupts = watchdog_arm(job.timeout_ms);
+    watchdog_arm(job.timeout_ms);
     write_msr(MSR_FS_BASE, tls);
-    bool returned =
-        guard_call(function, arg, stack_top, RFLAGS_CLEAR | (needs_interrupts ? RFLAGS_IF : 0));
+    bool returned = guard_call(function, arg, stack_top);
     cpu_reset_state();
     protect_kernel();
     watchdog_disarm();
@@ -66,7 +65,7 @@ bool platform_call(void (*function)(void *arg), void *arg, uint64_t stack_top, u
 static void run_here(void)
 {
     protect_kernel();
-    job.returned = guard_call(job.function, job.arg, 0, RFLAGS_CLEAR);
+    job.returned = guard_call(job.function, job.arg, 0);
     cpu_reset_state();
     neighbours_stop();
 }

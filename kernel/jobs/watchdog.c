@@ -16,13 +16,19 @@ static struct {
     atomic_bool armed, nmi_sent;
 } watch;
 
+/* A real APIC's timer cannot send an NMI, but QEMU's can. */
+static void set_timer(uint64_t delay_us)
+{
+    apic_start_timer(watch.keeper == watch.target ? IPI_NMI : VECTOR_WATCHDOG, delay_us);
+}
+
 static void start_timer(void *timeout_us)
 {
     uint64_t delay = *(const uint64_t *)timeout_us;
     cpu_self()->keeps_time = true;
     watch.deadline_us = uptime_us() + delay;
     watch.armed = true;
-    apic_start_timer(VECTOR_WATCHDOG, delay);
+    set_timer(delay);
 }
 
 static void stop_timer(void *unused)
@@ -33,7 +39,8 @@ static void stop_timer(void *unused)
 }
 
 /* Another core if there is one, and else the SMT sibling. When QEMU 7 counts instructions, a CPU
- * that never pauses starves all that come after it, so there the keeper must come before. */
+ * that never pauses starves all that come after it, so there the keeper must come before, or be the
+ * target itself. NULL if no CPU can keep the time. */
 static struct cpu *choose_keeper(struct cpu *target)
 {
     struct cpu *keeper = target;
@@ -44,24 +51,24 @@ static struct cpu *choose_keeper(struct cpu *target)
             (keeper == target || cpus_share_core(keeper, target)))
             keeper = other;
     }
-    return keeper;
+    return keeper != target || in_turns ? keeper : NULL;
 }
 
-bool watchdog_arm(uint64_t timeout_ms)
+void watchdog_arm(uint64_t timeout_ms)
 {
     uint64_t timeout_us = NF_MIN(timeout_ms, UINT64_MAX / 2000) * 1000;
     watch.target = cpu_self();
     watch.tries = 0;
     do
         watch.keeper = choose_keeper(watch.target);
-    while (!hw_on_cpu(watch.keeper->index, start_timer, &timeout_us)); /* it then counts as lost */
-    return watch.keeper == watch.target;
+    while (watch.keeper &&
+           !hw_on_cpu(watch.keeper->index, start_timer, &timeout_us)); /* it then counts as lost */
 }
 
 void watchdog_disarm(void)
 {
     watch.armed = false;
-    if (!hw_on_cpu(watch.keeper->index, stop_timer, NULL))
+    if (watch.keeper && !hw_on_cpu(watch.keeper->index, stop_timer, NULL))
         watch.keeper = NULL;
 }
 
@@ -81,12 +88,12 @@ void watchdog_on_timer(struct trap_frame *frame)
         /* The timeout is longer than the timer can count. A sample that this hit is flagged. */
         if (watch.keeper == watch.target)
             watch.target->nmi_count++;
-        apic_start_timer(VECTOR_WATCHDOG, watch.deadline_us - now);
+        set_timer(watch.deadline_us - now);
         return;
     }
     if (++watch.tries > MAX_TRIES)
         panic("CPU %u is past its timeout, and does not answer an NMI", watch.target->index);
-    apic_start_timer(VECTOR_WATCHDOG, RETRY_US);
+    set_timer(RETRY_US);
     if (watch.keeper == watch.target) {
         end_call(frame);
     } else {
@@ -97,6 +104,11 @@ void watchdog_on_timer(struct trap_frame *frame)
 
 bool watchdog_claim_nmi(struct trap_frame *frame)
 {
+    if (watch.armed && cpu_self() == watch.target && watch.keeper == watch.target &&
+        apic_timer_expired()) {
+        watchdog_on_timer(frame);
+        return true;
+    }
     if (cpu_self() != watch.target || !atomic_exchange(&watch.nmi_sent, false))
         return false;
     end_call(frame);

@@ -1,12 +1,12 @@
 /* Ends a platform_call that takes too long, and does nothing to one that does not. Another CPU
- * sleeps on its own timer, and then sends an NMI. A lone CPU uses its own timer, and runs the call
- * with interrupts enabled but every other source masked. */
+ * sleeps on its own timer, and then sends an NMI. With no other CPU only QEMU offers a way, as
+ * interrupts stay off. */
 #ifndef NF_KERNEL_JOBS_WATCHDOG_H
 #define NF_KERNEL_JOBS_WATCHDOG_H
 #include "kernel/cpu/traps.h"
 
-/* Both on the job's CPU. True if the call needs interrupts enabled. */
-bool watchdog_arm(uint64_t timeout_ms);
+/* Both on the job's CPU. */
+void watchdog_arm(uint64_t timeout_ms);
 void watchdog_disarm(void);
 
 /* The handler of VECTOR_WATCHDOG. */

@@ -42,6 +42,8 @@ UNRULY(spoil, "crash-state", spoil_state());
 static uint64_t check_state(void *state)
 {
     (void)state;
+    if (__builtin_ia32_readeflags_u64() & 0x200) /* interrupts must be off */
+        __builtin_trap();
     uint32_t mxcsr;
     uint16_t x87_status;
     __asm__ volatile("stmxcsr %0; fnstsw %1" : "=m"(mxcsr), "=m"(x87_status));
