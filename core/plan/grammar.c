@@ -63,10 +63,9 @@ static const char *after_key(const char *at)
     return length > 0 && *sign == '=' ? sign + 1 : NULL;
 }
 
-/* A doubled quote stands for itself. NULL if the quote is never closed. */
-static const char *take_quoted(const char *at, char *value)
+/* Starts after the opening quote. A doubled quote stands for itself. NULL if it is never closed. */
+static const char *take_quoted(const char *at, char quote, char *value)
 {
-    char quote = *at++;
     for (; *at != quote || at[1] == quote; at++) {
         if (!*at)
             return NULL;
@@ -89,7 +88,7 @@ static const char *take_bare(const char *at, char *value, bool is_label)
             continue;
         }
         const char *next = skip_spaces(at);
-        if (!*next || *next == '#' || (!in_event && after_key(next)))
+        if (!*next || *next == '#' || (!in_event && after_key(next + (*next == '"'))))
             break;
         if (length > 0 && (is_label || (value[length - 1] != ',' && *next != ',')))
             value[length++] = ' ';
@@ -103,6 +102,9 @@ static bool add_line(struct nf_plan *plan, const char *at, struct nf_error *erro
 {
     static char value[NF_PLAN_SIZE];
     for (at = skip_spaces(at); *at && *at != '#'; at = skip_spaces(at)) {
+        /* GRUB passes label="my box" on as "label=my box". */
+        bool wholly_quoted = *at == '"';
+        at += wholly_quoted;
         const char *rest = after_key(at);
         if (!rest)
             return nf_fail(error, "'%.*s' is not of the form key=value; a comment starts with #",
@@ -110,8 +112,12 @@ static bool add_line(struct nf_plan *plan, const char *at, struct nf_error *erro
         char key[KEY_SIZE + 1];
         nf_format(key, sizeof key, "%.*s", (int)strspn(at, KEY_LETTERS), at);
         const char *first = skip_spaces(rest);
-        at = *first == '"' || *first == '\'' ? take_quoted(first, value)
-                                             : take_bare(rest, value, nf_same_word(key, "label"));
+        if (wholly_quoted)
+            at = take_quoted(rest, '"', value);
+        else if (*first == '"' || *first == '\'')
+            at = take_quoted(first + 1, *first, value);
+        else
+            at = take_bare(rest, value, nf_same_word(key, "label"));
         if (!at)
             return nf_fail(error, "the quote in the value of %s is not closed", key);
         if (!nf_plan_set(plan, key, value, error))

@@ -80,6 +80,15 @@ TEST(values_survive_being_written_and_read_again)
     }
 }
 
+TEST(a_word_may_be_quoted_whole_as_grub_passes_it)
+{
+    static const char line[] = "size=4K,8K \"label=rack 4\" runs=40";
+    assert_true(parse(line, strlen(line)));
+    assert_string_equal(nf_plan_given(&plan, "size"), "4K,8K");
+    assert_string_equal(nf_plan_given(&plan, "label"), "rack 4");
+    assert_string_equal(nf_plan_given(&plan, "runs"), "40");
+}
+
 TEST(sweeps_give_each_value_once_in_its_one_spelling)
 {
     static const struct {
@@ -170,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_as_people_save_it_reads_as_a_clean_one),
         cmocka_unit_test(values_survive_being_written_and_read_again),
+        cmocka_unit_test(a_word_may_be_quoted_whole_as_grub_passes_it),
         cmocka_unit_test(sweeps_give_each_value_once_in_its_one_spelling),
         cmocka_unit_test(mistakes_are_refused_by_name_with_the_remedy),
         cmocka_unit_test(every_default_is_a_valid_value),
