@@ -1,12 +1,14 @@
 #include "host/cli/files.h"
 
 #include "core/record.h"
+#include "core/stick.h"
 #include "host/cli/cli.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,11 +54,21 @@ bool file_read(const char *path, struct bytes *bytes, struct nf_error *error)
 }
 
 struct contents {
-    bool empty, has_records, is_text, ends_line;
+    bool empty, has_records, is_text, ends_line, is_of_stick;
 };
+
+bool descriptor_is_file(int descriptor, const char *path)
+{
+    struct stat opened, named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
 
 static struct contents inspect_output(const char *path)
 {
+    if (path[0] == '-')
+        die("-o needs the name of a file, not '%s'; for a file of that name, write ./%s", path,
+            path);
     struct stat status;
     if (stat(path, &status) != 0)
         return (struct contents){.empty = true};
@@ -76,6 +88,8 @@ static struct contents inspect_output(const char *path)
     for (size_t i = 0; i < head; i++)
         nuls += data[i] == '\0';
     contents.is_text = nuls < head / 8 + 1;
+    contents.is_of_stick = memmem(data, NF_MIN(size, strlen(NF_LOG_MARKER)), NF_LOG_MARKER,
+                                  strlen(NF_LOG_MARKER)) != NULL;
     struct nf_record record;
     for (const char *at = data; at < data + size && !contents.has_records;)
         contents.has_records = nf_record_scan(&at, data + size, &record) == NF_INTACT_RECORD;
@@ -87,11 +101,18 @@ static struct contents inspect_output(const char *path)
 FILE *log_open(const char *path)
 {
     struct contents contents = inspect_output(path);
-    if (!contents.empty && !(contents.has_records && contents.is_text))
+    if (contents.is_of_stick || (contents.has_records && !contents.is_text))
+        die("%s is kept for the results of a box; name another file", path);
+    if (!contents.empty && !contents.has_records)
         die("%s exists and is not a noisefloor log; name another file, or remove it", path);
+    if (descriptor_is_file(STDOUT_FILENO, path))
+        die("standard output goes to %s too, and would damage the log; give only -o", path);
     FILE *log = fopen(path, "ae");
     if (!log)
         die("cannot write %s: %s", path, strerror(errno));
+    /* The records of two runs would mix. A file system without locks cannot tell. */
+    if (flock(fileno(log), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        die("another run is writing to %s; wait for it, or name another file", path);
     if (!contents.empty) {
         notice("%s holds earlier runs; this one goes after them", path);
         if (!contents.ends_line)

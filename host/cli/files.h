@@ -17,8 +17,10 @@ NF_MUST_CHECK bool file_read(const char *path, struct bytes *bytes, struct nf_er
 /* The same for an open file or a pipe; false leaves the reason in errno. */
 NF_MUST_CHECK bool descriptor_read(int descriptor, struct bytes *bytes);
 
+bool descriptor_is_file(int descriptor, const char *path);
+
 /* Opens a log for `-o`. A new run goes after earlier ones. Exits if the path is no regular file,
- * or holds something other than a log. */
+ * holds something other than a log, is a stick's own, or has another writer. */
 FILE *log_open(const char *path);
 
 /* For any other `-o`: gives a temporary name beside the path, removed at exit unless output_commit

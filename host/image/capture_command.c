@@ -96,6 +96,8 @@ static enum exit_code run(struct args *args)
         path = DEFAULT_LOG;
         notice("the log goes to " DEFAULT_LOG "; -o names another file");
     }
+    if (path && descriptor_is_file(input, path))
+        die("%s is both the input and the log; name another file for -o", path);
     struct follower follower = {.log = path ? log_open(path) : stdout,
                                 .text = path ? stdout : NULL};
     return follow_finish(&follower, record(input, &follower));

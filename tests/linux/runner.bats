@@ -118,6 +118,28 @@ keeps_some_rounds() {
     [ "$(json '[.runs[].series[].status] | join(" ")')" = ok ]
 }
 
+@test "a log takes one writer at a time, and a stick's own takes none" {
+    start_runner "${ENDLESS[@]}"
+    eventually has_two_rounds
+    run -2 noisefloor linux runs=20 -o run.log
+    [[ $output == *"another run is writing to run.log"* ]]
+    kill -INT "$runner"
+    wait "$runner" || true
+    [ "$(json '.runs | length')" = 1 ]
+
+    run -2 sh -c 'noisefloor linux runs=20 -o both.log >both.log'
+    [[ $output == *"would damage the log"* ]]
+    run -2 noisefloor capture run.log -o run.log
+    [[ $output == *"both the input and the log"* ]]
+    run -2 noisefloor linux runs=20 -o -
+    [ ! -e - ]
+
+    noisefloor image --log-mib 1 -o stick.img
+    mcopy -i stick.img@@1M ::results.log .
+    run -2 noisefloor linux runs=20 -o results.log
+    [[ $output == *"kept for the results of a box"* ]]
+}
+
 @test "a signal ends a hanging round at once, and does not blame the workload" {
     start_runner "$UNRULY" workloads=hang timeout=3600s
     eventually grep -qs '^@nf1 [^ ]* [^ ]* next ' run.log
