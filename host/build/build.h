@@ -17,7 +17,7 @@ struct build {
 #define BUILD_OPTIONS_HELP                                                                         \
     "  --variant NAME='ARGS'  build this version too; repeat it for each\n"                        \
     "  --asm CODE             measure a snippet, with --asm-init CODE and --unroll N\n"            \
-    "  --events-file FILE     vendor event names from a perfmon or pmu-events JSON file\n"         \
+    "  --events-file FILE     vendor event names, from perfmon or pmu-events JSON\n"               \
     "  -O3, -D, -I, -l ...    passed to the compiler, as are CC and CFLAGS\n"
 
 /* Takes all remaining arguments, so the caller takes its own first. With no source, the bundle has

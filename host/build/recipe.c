@@ -10,7 +10,7 @@
     "mllvm|-param|target)"
 #define FOR_THE_LINKER "-@([lL]*|Wl,*|Xlinker)"
 #define LONG_FLAGS     "--@(param*|std=*|target=*|sysroot=*|coverage)"
-#define NO_BUNDLE      "-@([cSE]|[ox]*|shared|m32|mx32|m16|fsyntax-only)"
+#define NO_BUNDLE      "-@([cSE]|x*|shared|m32|mx32|m16|fsyntax-only)"
 /* The bundle's own C library stands in for these libraries, and it is always a static PIE. */
 #define NEEDLESS "-@(l@(m|c|pthread|dl|rt)|static|static-pie|pie|no-pie|s|rdynamic)"
 
@@ -59,6 +59,8 @@ static int add_flag(struct recipe *recipe, char **words, int count)
     if (matches(flag, "--*") && !matches(flag, LONG_FLAGS))
         die("unknown option %s\n  Settings are key=value words, such as runs=1000; see --help.",
             flag);
+    if (matches(flag, "-o*"))
+        die("%s is not expected here: image, qemu and linux take one -o FILE, as two words", flag);
     if (matches(flag, NO_BUNDLE))
         die("%s cannot be used here: noisefloor compiles and links 64-bit code itself", flag);
     const char *value = taken == 2 ? words[1] : NULL;

@@ -28,7 +28,8 @@ static char *write_source(const char *name, const char *code, const char *option
 }
 
 /* Assembles the code once, into NAME.bin, so that its labels work in every copy. Linking shows up a
- * misspelt register, which Intel syntax takes for a symbol. Returns the size. */
+ * misspelt register, which Intel syntax takes for a symbol. Linking above 4 GiB shows up a label's
+ * absolute address, which no copy would have. Returns the size. */
 static size_t assemble(const char *name, const char *code, const char *option)
 {
     char *source = write_source(name, code, option), *object = xasprintf("%s.o", source);
@@ -36,8 +37,11 @@ static size_t assemble(const char *name, const char *code, const char *option)
     struct words as = {0}, ld = {0};
     words_add(&as, "as", "--64", "-mx86-used-note=no", source, "-o", object, NULL);
     toolchain_run(&as, xasprintf("assemble %s", option));
-    words_add(&ld, "ld", "--oformat=binary", "-e0", object, "-o", binary, NULL);
-    toolchain_run(&ld, xasprintf("assemble %s: a name in it is no register and no label", option));
+    words_add(&ld, "ld", "--oformat=binary", "-e0", "-Ttext=0x100000000", object, "-o", binary,
+              NULL);
+    toolchain_run(&ld, xasprintf("assemble %s: a name in it is no register and no label,\n"
+                                 "  or a label is addressed without rip, as in [rip + label]",
+                                 option));
     struct stat status;
     if (stat(binary, &status) != 0)
         die("cannot read %s", binary);

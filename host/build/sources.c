@@ -56,7 +56,10 @@ void source_check(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         die("cannot read %s: %s%s", path, strerror(errno),
-            strpbrk(path, "./") ? "" : "\n  To choose a workload by name, write workloads=NAME.");
+            strpbrk(path, "./")
+                ? ""
+                : "\n  To choose a workload by name, write workloads=NAME. A setting is one word,\n"
+                  "  as in runs=1000, so put quotes around one that has spaces.");
     if (!S_ISREG(status.st_mode))
         die("%s is not a regular file: give .c, .S, .o or .a files", path);
     if (source_needs_compiling(path) || matches(path, "*.[oa]"))

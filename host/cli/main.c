@@ -44,7 +44,7 @@ static const struct command *find_command(const char *name)
             return __start_nf_commands[i];
         nf_nearest_offer(&nearest, __start_nf_commands[i]->name);
     }
-    die("unknown command '%s'; did you mean '%s'?", name, nearest.best);
+    die("unknown command '%s'; the nearest is '%s', and --help lists them all", name, nearest.best);
 }
 
 static enum exit_code dispatch(struct args *args)

@@ -70,11 +70,30 @@ static void find(const struct resolver *resolver, const char *name, struct vendo
             vendor_add(found, resolver->from_file.items[i]);
 }
 
+/* By spelling alone, perf's generic names are nearest to events that count something else. */
+static const char *nearest_to_perf_name(const char *name)
+{
+    static const struct {
+        const char *perf, *ours;
+    } names[] = {
+        {"cpu-cycles", "cycles"},
+        {"branch-instructions", "branches"},
+        {"cache-misses", "llc-misses"},
+        {"LLC-load-misses", "llc-misses"},
+        {"L1-dcache-load-misses", "l1d-misses"},
+        {"L1-icache-load-misses", "l1i-misses"},
+    };
+    for (size_t i = 0; i < ARRAY_LEN(names); i++)
+        if (strcasecmp(names[i].perf, name) == 0)
+            return names[i].ours;
+    return name;
+}
+
 static bool refuse_unknown(const struct resolver *resolver, const char *name,
                            struct nf_error *error)
 {
     struct vendor_events all = resolver->from_file;
-    struct nf_nearest nearest = {.word = name};
+    struct nf_nearest nearest = {.word = nearest_to_perf_name(name)};
     event_offer_names(&nearest);
     if (!resolver->json_file && strpbrk(name, "._:"))
         libpfm_list(resolver->here.count ? resolver->here.items[0].core : NULL, &all);

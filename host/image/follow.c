@@ -78,6 +78,10 @@ static void note_record(struct follower *follower, const struct nf_record *recor
         return;
     follower->last_end_seen = ++follower->runs >= count_field(record, "boots");
     uint64_t outcome = count_field(record, "outcome");
+    if (outcome >= EXIT_USAGE) {
+        erase_progress(follower);
+        notice("the plan was refused; the run's text says why");
+    }
     follower->outcome = NF_MAX(follower->outcome, NF_MIN(outcome, EXIT_USAGE));
 }
 

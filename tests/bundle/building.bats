@@ -143,6 +143,9 @@ solver|write workloads=NAME
 my.c --runs 5|unknown option --runs
 my.c rnus=5|'runs'
 my.c workloads=mien|'mine'
+my.c runs 5|A setting is one word
+my.c -omy.log|take one -o FILE
+my.c events=cache-misses|nearest is 'llc-misses'
 my.c -I|-I needs a value
 my.c -shared|-shared cannot be used
 my.c CC=no-such-compiler|cannot run no-such-compiler
@@ -162,4 +165,7 @@ my.c --variant a=$(true)|cannot split --variant
 END
     run -2 noisefloor workloads --asm 'imul rax, rxa'
     says "no register and no label"
+    run -2 noisefloor workloads --asm 'here: lea rax, [here]'
+    says "[rip + label]"
+    noisefloor workloads --asm 'here: lea rax, [rip + here]'
 }
