@@ -201,8 +201,15 @@ bool recipe_has_code(const struct recipe *recipe)
 
 char *recipe_describe(const struct recipe *recipe)
 {
-    struct words words = {0};
-    words_extend(&words, &recipe->flags);
+    struct words words = {0}, prebuilt = {0};
+    for (size_t i = 0; i < recipe->sources.count; i++)
+        if (!source_needs_compiling(recipe->sources.items[i]))
+            words_add(&prebuilt, xasprintf("(prebuilt: %s)", basename(recipe->sources.items[i])),
+                      NULL);
+    /* The flags say nothing of code that was compiled elsewhere. */
+    if (prebuilt.count < recipe->sources.count || prebuilt.count == 0)
+        words_extend(&words, &recipe->flags);
+    words_extend(&words, &prebuilt);
     words_extend(&words, &recipe->link_flags);
     const struct snippet *snippet = &recipe->snippet;
     if (snippet->body)

@@ -70,13 +70,21 @@ static void add_built_ins(struct words *command, const struct words *without)
     free(entries);
 }
 
+static bool optimises_at_link_time(const struct recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->flags.count; i++)
+        if (matches(recipe->flags.items[i], "-flto*"))
+            return true;
+    return false;
+}
+
 char *toolchain_link(const struct recipe *recipe, const struct words *objects,
                      const struct words *without)
 {
     char *bundle = xasprintf("%s/bundle", scratch_folder());
     struct words command = {0};
     words_extend(&command, &recipe->compiler);
-    if (strstr(recipe_describe(recipe), "-flto"))
+    if (optimises_at_link_time(recipe))
         words_extend(&command, &recipe->flags);
     words_add(&command, "-fPIE", xasprintf("@%s", support_path("link-flags")), "-T",
               support_path("bundle.ld"), "-o", bundle, NULL);

@@ -38,6 +38,12 @@ load helpers
     says "Yours: mine in-library" || says "Yours: in-library mine"
 }
 
+@test "the log claims no flags for an object that was compiled elsewhere" {
+    workload my.c mine 'return rand();'
+    cc -O0 -fPIE -I"$BUILD/lib/include" -c my.c
+    noisefloor linux my.o runs=20 | grep -x '  flags  *(prebuilt: my.o)'
+}
+
 @test "a call that needs an operating system is named with its caller" {
     workload my.c mine 'return read_config() + time(NULL);' '#include <time.h>
         __attribute__((noinline)) int read_config(void) { return fopen("x", "r") != NULL; }'
