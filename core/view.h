@@ -4,6 +4,12 @@
 #include "core/results.h"
 #include "core/text.h"
 
+/* The ending of a noun after this count. */
+static inline const char *nf_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* What it ran on, and the plan. */
 void nf_view_machine(nf_writer *write, const struct nf_run *run);
 /* Each control as asked and as found, then each series with its histogram, then the verdict. */

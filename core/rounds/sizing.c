@@ -1,6 +1,7 @@
 /* How many rounds and samples there are, and whether time, memory and the log can take them. */
 #include "core/log/writer.h"
 #include "core/rounds/job.h"
+#include "core/view.h"
 
 #include <string.h>
 
@@ -200,8 +201,8 @@ bool nf_make_room(struct nf_study *study, struct nf_error *error)
         return nf_fail(error,
                        "memory cannot hold one round's samples; lower runs, or raise rounds");
 
-    nf_print(nf_log_text, "Measuring %zu series in %u rounds; expected time %.1f s.\n", measured,
-             study->rounds, ticks / (double)meter_tsc_hz());
+    nf_print(nf_log_text, "Measuring %zu series in %u round%s; expected time %.1f s.\n", measured,
+             study->rounds, nf_plural(study->rounds), ticks / (double)meter_tsc_hz());
     if (log_bytes > (double)platform_log_room())
         nf_print_folded(
             nf_log_text, "",

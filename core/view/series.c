@@ -23,7 +23,7 @@ static void print_size(nf_writer *write, const struct nf_series *series)
     if (series->round_count > 1)
         nf_append(text, sizeof text, " in %zu rounds", series->round_count);
     if (layouts > 0)
-        nf_append(text, sizeof text, ", %u layout%s", layouts, layouts > 1 ? "s" : "");
+        nf_append(text, sizeof text, ", %u layout%s", layouts, nf_plural(layouts));
     if (nf_fact(facts, "cpu")[0])
         nf_append(text, sizeof text, ", on CPU %s", nf_fact(facts, "cpu"));
     if (nf_fact(facts, "core-type")[0])
@@ -100,9 +100,9 @@ static void print_advice(nf_writer *write, const struct nf_series *series)
     if (other_work > 0)
         nf_print_folded(
             write, "note       ",
-            "the work differs: %zu samples returned another checksum than "
-            "their round's first; if each should do the same, restore the input in .reset",
-            other_work);
+            "the work differs: %zu sample%s returned another checksum than "
+            "the round's first; if each should do the same, restore the input in .reset",
+            other_work, nf_plural(other_work));
     else if (2 * odd_starts > series->round_count)
         nf_print_folded(
             write, "note       ",

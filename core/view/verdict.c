@@ -61,14 +61,15 @@ static void list_spoilers(const struct nf_run *run, const struct tally *tally, c
     if (tally->unpinned && !emulated)
         nf_append(out, size, "; the clock was not pinned");
     if (tally->throttled)
-        nf_append(out, size, "; the processor throttled in %zu rounds", tally->throttled);
+        nf_append(out, size, "; the processor throttled in %zu round%s", tally->throttled,
+                  nf_plural(tally->throttled));
     if (tally->smis)
-        nf_append(out, size, "; SMIs hit %zu samples%s", tally->smis,
+        nf_append(out, size, "; SMIs hit %zu sample%s%s", tally->smis, nf_plural(tally->smis),
                   run->platform == NF_LINUX || strstr(run->plan ? run->plan : "", "usb=off")
                       ? ""
                       : " (usb=off may end them)");
     if (tally->nmis)
-        nf_append(out, size, "; NMIs hit %zu samples", tally->nmis);
+        nf_append(out, size, "; NMIs hit %zu sample%s", tally->nmis, nf_plural(tally->nmis));
     if (tally->interrupted)
         nf_append(out, size, "; Linux interrupted %s of the samples",
                   nf_percent((double)tally->interrupted / (double)tally->samples).text);

@@ -1,4 +1,5 @@
 #include "host/compare/wording.h"
+#include "core/view.h"
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ NF_PRINTF(1, 2) static struct phrase phrase(const char *format, ...)
 
 struct phrase word_count(size_t count, const char *noun)
 {
-    return phrase("%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return phrase("%zu %s%s", count, noun, nf_plural(count));
 }
 
 struct phrase word_runs(const struct results *results)
@@ -68,7 +69,8 @@ static struct phrase word_basis(const struct comparison *comparison)
     case BASIS_PAIRED_ROUNDS:
         return phrase("%zu %s", a, basis_names[comparison->basis]);
     case BASIS_PROCESSES:
-        return phrase("%zu processes against %zu", comparison->sides[A].figures.sample_count,
+        return phrase("%zu process%s against %zu", comparison->sides[A].figures.sample_count,
+                      comparison->sides[A].figures.sample_count == 1 ? "" : "es",
                       comparison->sides[B].figures.sample_count);
     case BASIS_ONE_BOOT:
         return phrase("%zu rounds against %zu (one boot)", a, b);

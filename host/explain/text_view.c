@@ -1,5 +1,6 @@
 #include "host/explain/view.h"
 
+#include "core/view.h"
 #include <math.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
 static void print_shape(const struct explanation *one)
 {
     char text[512];
-    nf_format(text, sizeof text, "%zu samples of %s", one->sample_count, one->counter);
+    nf_format(text, sizeof text, "%zu sample%s of %s", one->sample_count,
+              nf_plural(one->sample_count), one->counter);
     if (one->run_count > 1)
         nf_append(text, sizeof text, " in %zu runs", one->run_count);
     nf_append(text, sizeof text, "; the middle 90%% spans %s; %s at", nf_percent(one->spread).text,

@@ -58,9 +58,9 @@ void gbench_finish(struct sink *sink)
         return;
     if (summarised)
         sink_notice(sink,
-                    "%zu benchmarks have a summary and no samples; run them without "
+                    "%zu %s a summary and no samples; run without "
                     "--benchmark_report_aggregates_only",
-                    summarised);
+                    summarised, summarised == 1 ? "benchmark has" : "benchmarks have");
     else if (nf_fact(&sink->facts, "aggregates")[0])
         sink_notice(
             sink,

@@ -212,7 +212,8 @@ bool sink_finish(struct sink *sink)
     if (sink->pile_count == 0)
         sink_fail(sink, "it holds no samples");
     if (sink->holes > 0 && !sink->failed)
-        sink_notice(sink, "skipped %zu values that are NaN, infinite or not counted", sink->holes);
+        sink_notice(sink, "skipped %zu %s NaN, infinite or not counted", sink->holes,
+                    sink->holes == 1 ? "value that is" : "values that are");
     for (size_t i = 0; !sink->failed && i < sink->run_count; i++) {
         struct nf_run *run = results_add_run(results, NF_IMPORTED);
         run->facts = sink->facts;

@@ -116,8 +116,8 @@ static void write_leading_findings(const struct page *page)
         }
     }
     if (count > MOST_FINDINGS)
-        html_element(page->out, "p class=soft", "%zu more series have findings, given below.",
-                     count - MOST_FINDINGS);
+        html_element(page->out, "p class=soft", "%zu more series %s findings, given below.",
+                     count - MOST_FINDINGS, count - MOST_FINDINGS == 1 ? "has" : "have");
 }
 
 void write_verdict(const struct page *page)

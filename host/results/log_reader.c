@@ -33,14 +33,15 @@ static void note_damage(const struct reading *reading, uint64_t lost_samples)
                   run->series[reading->running - 1].name,
                   (unsigned long long)reading->running_round);
     if (reading->missing > reading->unsaved)
-        nf_append(text, sizeof text, "; %llu records are damaged or missing",
-                  (unsigned long long)(reading->missing - reading->unsaved));
+        nf_append(text, sizeof text, "; %llu %s damaged or missing",
+                  (unsigned long long)(reading->missing - reading->unsaved),
+                  reading->missing - reading->unsaved == 1 ? "record is" : "records are");
     if (reading->missing && reading->unsaved)
         nf_append(text, sizeof text,
                   "; the results file was full, but the summaries cover every sample");
     if (lost_samples)
-        nf_append(text, sizeof text, "; %llu samples are missing",
-                  (unsigned long long)lost_samples);
+        nf_append(text, sizeof text, "; %llu %s missing", (unsigned long long)lost_samples,
+                  lost_samples == 1 ? "sample is" : "samples are");
     run->complete = !text[0];
     if (text[0])
         nf_fact_set(&run->facts, "damage", "%s", text + 2);

@@ -12,7 +12,7 @@ flags_exactly() {
     replay "$1" "workloads=add-chain events=branches rounds=1 runs=14" --smi 4 --nmi 3
     exact tsc cycles instructions branches
     [[ $(cut -d, -f4 matched.csv | LC_ALL=C sort -u | tr '\n' ' ') == " nmi smi smi+nmi " ]]
-    said "SMIs hit $(grep -c smi matched.csv) samples.*NMIs hit $(grep -c nmi matched.csv) samples"
+    said "SMIs hit $(grep -c smi matched.csv) sample.*NMIs hit $(grep -c nmi matched.csv) sample"
 }
 
 @test "SMIs and NMIs are flagged on exactly the samples hit, on Intel" {

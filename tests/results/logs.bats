@@ -25,7 +25,7 @@ SAMPLE=$ROOT/tests/results/version-1.log
     sed "${line}s/data=./data=!/" "$SAMPLE" >damaged
     run -0 --separate-stderr noisefloor export damaged --csv
     # shellcheck disable=SC2154 # set by run
-    [[ $stderr == *'1 records are damaged or missing; 20 samples are missing'* ]]
+    [[ $stderr == *'1 record is damaged or missing; 20 samples are missing'* ]]
     [ "${#lines[@]}" -eq $(($(wc -l <"$ROOT/tests/results/version-1.csv") - 20)) ]
     head -n "$line" "$SAMPLE" >short
     run -0 noisefloor show short

@@ -1,6 +1,7 @@
 /* The order of the questions, and what is left when all have been asked. */
 #include "host/explain/cause/causes.h"
 
+#include "core/view.h"
 #include "host/explain/method/modes.h"
 #include "host/explain/method/segments.h"
 #include <math.h>
@@ -113,8 +114,8 @@ static void note_limits(const struct inquiry *inquiry, double spread)
                       "in place, the samples time it on its own output: give it a .reset.");
     if (trace->count < AMPLE_SAMPLES)
         note_add(out,
-                 "With %zu samples it cannot tell any but the grossest cause. Take %d or more.",
-                 trace->count, AMPLE_SAMPLES);
+                 "With %zu sample%s it cannot tell any but the grossest cause. Take %d or more.",
+                 trace->count, nf_plural(trace->count), AMPLE_SAMPLES);
     if (inquiry->sorted && spread > 0)
         note_add(out, "The samples are sorted, so it cannot tell warm-up, changes or periods. Keep "
                       "them in the order measured.");

@@ -1,4 +1,5 @@
 /* Counts that were read in the same sample as the time. */
+#include "core/view.h"
 #include "host/explain/cause/association.h"
 #include "host/explain/cause/roles.h"
 #include "host/explain/method/chance.h"
@@ -123,9 +124,9 @@ static void blame_checksums(struct inquiry *inquiry)
     if (excess > 0)
         finding_add(inquiry->out, CAUSE_WORK, excess,
                     "Give every call the same input, with .reset, and measure again.",
-                    "The work differs: %zu samples returned another checksum than their round's "
-                    "first, and their time is %s.",
-                    flagged, signed_percent(fit.slope).text);
+                    "The work differs: %zu sample%s returned another checksum than the round's "
+                    "first, and the time is %s.",
+                    flagged, nf_plural(flagged), signed_percent(fit.slope).text);
 }
 
 /* With no count of cycles, the clock is known only for each round as a whole. */

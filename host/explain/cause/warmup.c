@@ -1,5 +1,6 @@
 /* A slow start that does not come back: of each round, or of each run. */
 #include "core/summary.h"
+#include "core/view.h"
 #include "host/explain/cause/causes.h"
 #include "host/explain/method/chance.h"
 #include <math.h>
@@ -151,7 +152,7 @@ static bool blame_starts(struct inquiry *inquiry, struct spans groups, size_t sh
                   2 * end * batch + 5);
         finding_add(inquiry->out, CAUSE_WARMUP, account(inquiry, take_out(&stack, end, steady)),
                     next, "%s starts slow, at %s, and has settled after about %zu sample%s.", scope,
-                    signed_percent(first - steady).text, end, end == 1 ? "" : "s");
+                    signed_percent(first - steady).text, end, nf_plural(end));
         if (groups.count == 1)
             inquiry->out->changes[inquiry->out->change_count++] = end;
     }

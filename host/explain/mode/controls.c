@@ -1,4 +1,5 @@
 /* mode=investigate: the first half of the rounds ranks the controls, and the second confirms. */
+#include "core/view.h"
 #include "host/explain/mode/run_modes.h"
 #include "host/explain/mode/spread.h"
 #include "host/explain/shape.h"
@@ -138,7 +139,7 @@ static void report(const struct attempt *attempt, struct explanation *out)
         nf_format(part, sizeof part, "%s", word + strlen("layout=no-"));
     if (attempt->bad_layouts)
         nf_format(what, sizeof what, "the excess of the %zu rare bad layout%s",
-                  attempt->bad_layouts, attempt->bad_layouts > 1 ? "s" : "");
+                  attempt->bad_layouts, nf_plural(attempt->bad_layouts));
     nf_format(next, sizeof next, "Measure with %s for a steady figure, of that one setting.", word);
     struct finding *finding = finding_add(
         out, CAUSE_CONTROL, fmin(removal->share[1], 1), next,
