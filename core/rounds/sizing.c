@@ -93,6 +93,9 @@ bool nf_size_study(struct nf_study *study, struct nf_error *error)
         trial->warmup = nf_plan_count(plan, "warmup");
         trial->extent = gaps ? (uint64_t)(budget_ticks(plan) / study->rounds)
                              : given_or(plan, "runs", ENSEMBLE_SAMPLES);
+        if (trial->task == &nf_paoloni_task || trial->task == &nf_resolution_task)
+            nf_fact_set(&trial->series.facts, "ensemble-samples", "%llu",
+                        (unsigned long long)trial->extent);
         trial->timeout_ms = given_or(plan, "timeout", 1000 * LEAST_TIMEOUT_MS) / 1000;
         study->log_reserve += BYTES_PER_SERIES + BYTES_PER_COLUMN * trial->series.column_count;
     }

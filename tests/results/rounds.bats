@@ -61,6 +61,7 @@ WORKLOADS=$ROOT/tests/results/workloads.c
         all(.total_variance + .max_deviation + .spurious_minima + .variance_of_variances + .variance_of_minima + .outliers == 0)' json
     jq -e '.runs[0].series[] | select(.name == "resolution/fence=lfence") | .paoloni |
         .total_variance == 0 and .spurious_minima == 0 and .variance_of_minima > 0' json
+    jq -e '.runs[0].series[0].facts["ensemble-samples"] == "50"' json
 }
 
 @test "gaps finds none under the emulator, and on Linux the tick" {

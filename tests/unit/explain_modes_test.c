@@ -14,7 +14,7 @@ static struct nf_column *calm_ensembles(void)
     for (size_t i = 0; i < ARRAY_LEN(others); i++)
         add_values(series, others[i], "");
     nf_fact_set(&planted.runs->facts, "mode", "paoloni");
-    planted.runs->plan = xasprintf("mode=paoloni runs=100000");
+    nf_fact_set(&series->facts, "ensemble-samples", "100000");
     series->columns[MIN].step = 4;
     for (size_t i = 0; i < 100; i++) {
         series->columns[MIN].values[i] = i % 7 ? 44 : 48;

@@ -1,14 +1,11 @@
 /* mode=paoloni: why the white paper's variances are not near zero. A clock change moves the minima.
  * One sample stalled by d leaves them alone, and gives a variance of d^2 / n. */
-#include "core/plan.h"
 #include "core/summary.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
-#include <stdlib.h>
 
-#define USUAL_SAMPLES 1000 /* in an ensemble, unless the plan has `runs` */
-#define FEW_STALLS    3    /* their variance is at most this many times that of the largest alone */
-#define LEAST_MOVE    0.05 /* of the minimum */
+#define FEW_STALLS 3    /* their variance is at most this many times that of the largest alone */
+#define LEAST_MOVE 0.05 /* of the minimum */
 
 struct ensemble {
     double min, range, variance, outliers;
@@ -47,21 +44,25 @@ static void report_stalls(const struct tally *tally, enum cause cause, size_t en
                           double samples, struct explanation *out)
 {
     const struct ensemble *worst = &tally->worst;
+    struct finding *finding = finding_add(
+        out, cause, tally->variance,
+        cause == CAUSE_SMI ? "usb=off ends the commonest source; mode=gaps times the rest."
+                           : "mode=gaps lists the stalls, with their times.",
+        "Samples stalled in %zu of %zu ensembles, %s. The worst has a range of %s and a "
+        "variance of %s.",
+        tally->count, ensembles,
+        cause == CAUSE_SMI         ? "which saw an SMI"
+        : cause == CAUSE_INTERRUPT ? "which saw an interrupt"
+                                   : "with no SMI or interrupt seen",
+        nf_number(worst->range).text, nf_number(worst->variance).text);
+    if (samples == 0) /* the log does not say */
+        return;
     double alone = worst->range * worst->range / samples;
-    finding_add(out, cause, tally->variance,
-                cause == CAUSE_SMI ? "usb=off ends the commonest source; mode=gaps times the rest."
-                                   : "mode=gaps lists the stalls, with their times.",
-                "%zu of %zu ensembles have stalled samples, %s. The worst has a range of %s and a "
-                "variance of %s, and one such sample in %s gives %s: %s.",
-                tally->count, ensembles,
-                cause == CAUSE_SMI         ? "and saw an SMI"
-                : cause == CAUSE_INTERRUPT ? "and saw an interrupt"
-                                           : "with no SMI or interrupt seen",
-                nf_number(worst->range).text, nf_number(worst->variance).text,
-                nf_number(samples).text, nf_number(alone).text,
-                worst->variance < 1.5 * alone           ? "one stalled sample is all of it"
-                : worst->variance <= FEW_STALLS * alone ? "a few stalls are all of it"
-                                                        : "so there were many");
+    nf_append(finding->text, sizeof finding->text, " One such sample in %s gives %s: %s.",
+              nf_number(samples).text, nf_number(alone).text,
+              worst->variance < 1.5 * alone           ? "one stalled sample is all of it"
+              : worst->variance <= FEW_STALLS * alone ? "a few stalls are all of it"
+                                                      : "so there were many");
 }
 
 /* Returns the variance of the minima, summed over the ensembles, if they moved; else 0. */
@@ -85,23 +86,16 @@ static double blame_minima(const struct trace *trace, const struct track *minima
     return squares;
 }
 
-static double samples_in_ensemble(const struct nf_run *run)
-{
-    struct nf_plan *plan = plan_of(run);
-    uint64_t samples = nf_plan_given(plan, "runs") ? nf_plan_count(plan, "runs") : USUAL_SAMPLES;
-    free(plan);
-    return NF_MAX(samples, 1);
-}
-
 void explain_ensembles(const struct trace *trace, struct explanation *out)
 {
     struct track minima = trace_track(trace, "min");
     if (!minima.column)
         return;
     struct tally tallies[CAUSE_COUNT] = {0};
-    double samples = samples_in_ensemble(trace->pieces->run), total = 0, calm = 0;
+    const struct nf_facts *facts = &trace->pieces->series->facts;
+    double samples = nf_fact_u64(facts, "ensemble-samples"), total = 0, calm = 0;
     /* The resolution test's minima rise by design. */
-    if (!nf_fact_is(&trace->pieces->series->facts, "workload", "resolution"))
+    if (!nf_fact_is(facts, "workload", "resolution"))
         total = blame_minima(trace, &minima, out);
     for (size_t i = 0; i < trace->count; i++) {
         struct ensemble one = ensemble_at(trace, i);

@@ -16,7 +16,4 @@ void note_untried(const struct trace *baseline, const char *word, const char *wh
 /* Both take a trace with samples. */
 void explain_gaps(const struct trace *trace, struct explanation *out);
 void explain_ensembles(const struct trace *trace, struct explanation *out);
-
-/* The run's plan; empty if that is unknown. The caller frees it. */
-struct nf_plan *plan_of(const struct nf_run *run);
 #endif

@@ -18,7 +18,7 @@ static const struct {
     {"neighbour=sibling", "neighbour=none,sibling"},
 };
 
-struct nf_plan *plan_of(const struct nf_run *run)
+static struct nf_plan *plan_of(const struct nf_run *run)
 {
     struct nf_plan *plan = xcalloc(1, sizeof *plan);
     struct nf_error error;
