@@ -37,6 +37,20 @@ holds() {
     holds run.csv '.findings | length == 1 and .[0].counter == "ordering-clears" and .[0].share > 0.8'
 }
 
+@test "a call that returns early is work, under any name for the count" {
+    local name
+    for name in instructions:u cpu_core/instructions/u INST_RETIRED.ANY branches; do
+        echo "cycles,$name" >run.csv
+        rows 500 'print noise * (i % 5 ? 1000 : 100) "," (i % 5 ? 500 : 40)' >>run.csv
+        holds run.csv '.findings[0].cause == "work"'
+    done
+    cut -d, -f1 run.csv >alone.csv
+    holds alone.csv '.findings[0] | .period == 5 and (.text | startswith("Fast samples"))'
+    rows 500 'print i % 5 ? 500 : 40' >exact.txt
+    noisefloor explain --json --unit instructions exact.txt |
+        jq -e '[.series[0].findings[].cause] == ["work"]'
+}
+
 @test "SMIs are named, with their period in the unit of start" {
     echo start,flags,tsc >run.csv
     rows 5000 'ticks = int(noise * 1000); smi = now % 77700 + ticks > 77700; ticks += smi * 5000

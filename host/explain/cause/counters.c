@@ -122,8 +122,7 @@ static void blame_checksums(struct inquiry *inquiry)
     struct fit fit;
     double excess = take_out(inquiry, signal, (struct fit_rules){ALPHA, INFINITY, true}, &fit);
     if (excess > 0)
-        finding_add(inquiry->out, CAUSE_WORK, excess,
-                    "Give every call the same input, with .reset, and measure again.",
+        finding_add(inquiry->out, CAUSE_WORK, excess, NEXT_FOR_WORK,
                     "The work differs: %zu sample%s returned another checksum than the round's "
                     "first, and the time is %s.",
                     flagged, nf_plural(flagged), signed_percent(fit.slope).text);
@@ -154,10 +153,33 @@ static void blame_round_clocks(struct inquiry *inquiry)
                     nf_number(slowest / 1000).text, nf_number(fastest / 1000).text);
 }
 
+/* An emulator's time is an exact count of instructions, so all of its spread is work. */
+static void blame_exact_count(struct inquiry *inquiry)
+{
+    if (strcmp(inquiry->main.column->unit, "instructions") != 0)
+        return;
+    double excess = 0;
+    size_t differing = 0;
+    for (size_t i = 0; i < inquiry->trace->count; i++) {
+        double distance = fabsf(inquiry->residual[i]);
+        if (!(distance > inquiry->margin))
+            continue;
+        differing++;
+        excess += capped(distance);
+        inquiry->residual[i] = NAN;
+    }
+    if (differing > 0)
+        finding_add(inquiry->out, CAUSE_WORK, account(inquiry, excess), NEXT_FOR_WORK,
+                    "The work differs: %zu of %zu samples ran more or fewer instructions than the "
+                    "usual %s.",
+                    differing, inquiry->trace->count, nf_number(inquiry->main.centre).text);
+}
+
 void blame_direct_counts(struct inquiry *inquiry)
 {
     if (!blame_role(inquiry, COLUMN_WORK, CAUSE_WORK))
         blame_checksums(inquiry);
+    blame_exact_count(inquiry);
     blame_round_clocks(inquiry);
     blame_role(inquiry, COLUMN_SMI, CAUSE_SMI);
     blame_role(inquiry, COLUMN_INTERRUPT, CAUSE_INTERRUPT);

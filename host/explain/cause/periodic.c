@@ -144,7 +144,7 @@ static size_t list_thresholds(const struct view *view, double least, struct thre
 }
 
 /* Sets the slow blocks aside, and returns the excess of the slow or the fast, whichever are fewer.
- */
+ * The rise is negative if the fast are clearly the exception. */
 static double take_out(struct inquiry *inquiry, const struct view *view, double cut, double *rise)
 {
     double sums[2] = {0}, counts[2] = {0};
@@ -157,8 +157,9 @@ static double take_out(struct inquiry *inquiry, const struct view *view, double 
         for (size_t j = 0; level > cut && j < view->block; j++)
             inquiry->residual[i * view->block + j] = NAN;
     }
-    *rise = sums[1] / fmax(counts[1], 1) - sums[0] / fmax(counts[0], 1);
-    return capped(*rise) * fmin(counts[0], counts[1]) * view->block;
+    double gap = sums[1] / fmax(counts[1], 1) - sums[0] / fmax(counts[0], 1);
+    *rise = counts[1] > 1.5 * counts[0] ? -gap : gap;
+    return capped(gap) * fmin(counts[0], counts[1]) * view->block;
 }
 
 static bool blame_view(struct inquiry *inquiry, const struct view *view)
@@ -190,7 +191,8 @@ static bool blame_view(struct inquiry *inquiry, const struct view *view)
     if (best.bursts == 0)
         return false;
     double rise, excess = account(inquiry, take_out(inquiry, view, cut, &rise));
-    struct finding *finding = report(inquiry, &best, excess * best.echo.share, "Slow samples");
+    struct finding *finding = report(inquiry, &best, excess * best.echo.share,
+                                     rise < 0 ? "Fast samples" : "Slow samples");
     nf_append(finding->text, sizeof finding->text, " They are %s on average.",
               signed_percent(rise).text);
     return true;

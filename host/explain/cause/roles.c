@@ -4,13 +4,15 @@
 #include <ctype.h>
 #include <string.h>
 
-/* The first row with a matching pattern holds. Names are in lower case, with '-' for '_'. */
+/* The first row with a matching pattern holds. Names are in lower case, with '-' for '_'.
+ * Slashes come in pairs, since a comma between two does not end an item of the list. */
 static const struct {
     const char *patterns;
     struct meaning meaning;
 } rows[] = {
-    {"instructions*,*/instructions*,inst-retired.any*,branches*,branch-instructions*",
-     {COLUMN_WORK, "Give every call the same input, with .reset, and measure again."}},
+    {"instructions*,*/instructions*/*,inst-retired.any*,*/inst-retired.any*/*,branches*,"
+     "*/branches*/*,branch-instructions*,*/branch-instructions*/*",
+     {COLUMN_WORK, NEXT_FOR_WORK}},
     {"smi,smis,*/smi/,smi-count", {COLUMN_SMI, "usb=off ends the commonest source of SMIs."}},
     {"*interrupt*,irq*,context-switches*,cs,*migrations*",
      {COLUMN_INTERRUPT, "`noisefloor doctor` shows how to keep Linux off this CPU."}},

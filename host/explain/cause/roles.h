@@ -3,6 +3,8 @@
 #define NF_HOST_EXPLAIN_ROLES_H
 #include "core/results.h"
 
+#define NEXT_FOR_WORK "Give every call the same input, with .reset, and measure again."
+
 enum column_role {
     COLUMN_CLOCK, /* time by another name */
     COLUMN_WORK,  /* counts what the code did */
