@@ -29,9 +29,11 @@ static void name_box(struct gate_box *box, const struct nf_facts *facts)
 
 static struct gate_box *box_for(struct gate *gate, const struct nf_run *run, bool only_one)
 {
-    for (struct gate_box *box = gate->boxes; box < gate->boxes + gate->box_count; box++)
-        if (only_one || same_box(box->sides[box->sides[A].run_count ? A : B].runs, run))
-            return box;
+    for (size_t i = 0; i < gate->box_count; i++) {
+        const struct results *sides = gate->boxes[i].sides;
+        if (only_one || same_box(sides[sides[A].run_count ? A : B].runs, run))
+            return &gate->boxes[i];
+    }
     gate->boxes = xreallocarray(gate->boxes, gate->box_count + 1, sizeof *gate->boxes);
     struct gate_box *box = memset(&gate->boxes[gate->box_count++], 0, sizeof *box);
     name_box(box, &run->facts);
