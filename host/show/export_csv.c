@@ -1,5 +1,6 @@
 #include "host/show/export.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,8 @@ static char *text_cell(const char *text)
     for (; *text; text++) {
         if (*text == '"')
             *at++ = '"';
-        *at++ = *text;
+        /* Other controls would act on a terminal. */
+        *at++ = iscntrl((unsigned char)*text) && !strchr("\t\r\n", *text) ? '?' : *text;
     }
     *at = quoted ? '"' : '\0';
     return cell;

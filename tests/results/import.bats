@@ -122,6 +122,7 @@ refuses() {
     noisefloor export names.csv --csv >out.csv
     grep -Fx "\"'=cmd|\"\"/c calc\"\"!A1\",0,0,,,1" out.csv
     grep -F "\"'@x\"" out.csv
+    grep -F '?[2Jb' out.csv
     noisefloor export out.csv --csv | diff - out.csv
     run -0 noisefloor show names.csv
     [[ $output != *$'\033'* ]]
