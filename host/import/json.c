@@ -11,7 +11,7 @@ struct walk {
     struct sink *sink;
     json_tokener *tokener;
     struct span rest;
-    char run[24];
+    char run[24], previous[2 * NF_NAME_SIZE]; /* the benchmark before this one */
     bool is_gbench;
 };
 
@@ -74,6 +74,21 @@ static bool is_set(json_object *object, const char *key)
     return json_object_get_boolean(json_object_object_get(object, key));
 }
 
+/* Older versions mark an aggregate only by a suffix, which a benchmark's own name can have too. */
+static const char *cut_aggregate(const struct walk *walk, json_object *entry, char *name)
+{
+    char type[16], *suffix = strrchr(name, '_');
+    if (!suffix || strcmp(text_of(entry, "run_type", type, sizeof type), "iteration") == 0)
+        return NULL;
+    struct span word = span_of(suffix + 1);
+    *suffix = '\0';
+    if (type[0] || span_is_any(word, "BigO,RMS") ||
+        (span_is_any(word, "mean,median,stddev,cv") && strcmp(name, walk->previous) == 0))
+        return suffix + 1;
+    *suffix = '_';
+    return NULL;
+}
+
 static void add_benchmark(struct walk *walk, json_object *entry)
 {
     char name[2 * NF_NAME_SIZE], aggregate[32], unit[16], message[256];
@@ -84,12 +99,13 @@ static void add_benchmark(struct walk *walk, json_object *entry)
     struct gbench_row row = {
         .run = walk->run,
         .name = name,
-        .aggregate = aggregate[0] ? aggregate : NULL,
+        .aggregate = aggregate[0] ? aggregate : cut_aggregate(walk, entry, name),
         .skipped = is_set(entry, "skipped"),
         .real_ns = scaled(as_number(json_object_object_get(entry, "real_time")), ns),
         .cpu_ns = scaled(as_number(json_object_object_get(entry, "cpu_time")), ns),
         .iterations = as_number(json_object_object_get(entry, "iterations")),
     };
+    nf_format(walk->previous, sizeof walk->previous, "%s", name);
     if (row.skipped || is_set(entry, "error_occurred"))
         row.error =
             text_of(entry, row.skipped ? "skip_message" : "error_message", message, sizeof message);

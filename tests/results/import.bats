@@ -117,6 +117,13 @@ refuses() {
     [ "$(medians cycles runs)" = 'perf stat 3 2000' ]
 }
 
+@test "an older Google Benchmark's JSON marks aggregates only by name" {
+    jq -n '{context: {}, benchmarks: [("B", "B", "B_mean", "B_stddev", "B_BigO", "C_mean") |
+        {name: ., iterations: 2, real_time: 1, cpu_time: 1, time_unit: "ns"}]}' >old.json
+    noisefloor show --json old.json |
+        jq -e '[.runs[0].series[] | .name, .samples] == ["B", 2, "C_mean", 1]'
+}
+
 @test "names stay text in a spreadsheet and on a terminal" {
     printf 'series,@x\n"=cmd|""/c calc""!A1",1\n\033[2Jb,2\n' >names.csv
     noisefloor export names.csv --csv >out.csv
