@@ -12,6 +12,7 @@ static enum exit_code run(struct args *args)
     for (int i = 0; i < args->count; i++) {
         sides[i] = results_load(&args->words[i], 1, &reading);
         results_keep_newest_group(&sides[i]);
+        pools_join(&sides[i]);
     }
     struct study study = study_compare(&sides[A], args->count > 1 ? &sides[B] : NULL, &options);
     if (study.count || study.unmatched_count)

@@ -1,9 +1,12 @@
 #include "host/compare/pool.h"
 #include "core/summary.h"
+#include <malloc.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define TRIM_VALUES (1 << 19) /* moved before the allocator is made to give their old room back */
 
 static int by_name(const void *left, const void *right)
 {
@@ -88,23 +91,70 @@ char *pool_failure(const struct pool *pool)
     return xasprintf("%s%s%s", nf_status_names[pool->failed->status], *why ? ": " : "", why);
 }
 
-struct samples pool_samples(const struct pool *pool, const char *column)
+/* NULL if that member has no samples of it. */
+static struct nf_column *sampled(const struct pool *pool, size_t member, const char *name)
+{
+    const struct nf_series *series = pool->members[member].series;
+    const struct nf_column *found = nf_find_column(series, name);
+    return found && found->values && series->sample_count
+               ? &series->columns[found - series->columns]
+               : NULL;
+}
+
+static void join_column(struct results *results, const struct pool *pool, const char *name)
+{
+    double *block = NULL;
+    for (size_t i = 0, used = 0, trimmed = 0; i < pool->count; i++) {
+        struct nf_column *column = sampled(pool, i, name);
+        size_t count = pool->members[i].series->sample_count;
+        if (!column)
+            continue;
+        if (block) {
+            memcpy(block + used, column->values, count * sizeof *block);
+            free(column->values);
+            results->guests = grow_array(results->guests, results->guest_count,
+                                         results->guest_count + 1, sizeof(struct nf_column *));
+            results->guests[results->guest_count++] = column;
+        } else {
+            block = xreallocarray(column->values, pool_sample_count(pool, name), sizeof *block);
+        }
+        column->values = block + used;
+        used += count;
+        if (used - trimmed >= TRIM_VALUES) {
+            malloc_trim(0);
+            trimmed = used;
+        }
+    }
+}
+
+void pools_join(struct results *results)
+{
+    struct pools pools = pools_gather(results);
+    for (const struct pool *pool = pools.items; pool < pools.items + pools.count; pool++) {
+        const struct nf_column *column = pool->count > 1 ? nf_main_column(pool_series(pool)) : NULL;
+        if (column)
+            join_column(results, pool, column->name);
+    }
+    pools_free(&pools);
+}
+
+struct samples pool_samples(const struct pool *pool, const char *name)
 {
     struct samples samples = {0};
-    if (pool->count > 1)
-        samples.values = samples.copy =
-            xcalloc(pool_sample_count(pool, column) + 1, sizeof(double));
     for (size_t i = 0; i < pool->count; i++) {
-        const struct nf_series *series = pool->members[i].series;
-        const struct nf_column *found = nf_find_column(series, column);
-        if (!found || !found->values)
+        const struct nf_column *column = sampled(pool, i, name);
+        size_t count = pool->members[i].series->sample_count;
+        if (!column)
             continue;
+        if (!samples.values)
+            samples.values = column->values;
+        if (!samples.copy && column->values != samples.values + samples.count) {
+            samples.copy = xcalloc(pool_sample_count(pool, name), sizeof(double));
+            samples.values = memcpy(samples.copy, samples.values, samples.count * sizeof(double));
+        }
         if (samples.copy)
-            memcpy(samples.copy + samples.count, found->values,
-                   series->sample_count * sizeof(double));
-        else
-            samples.values = found->values;
-        samples.count += series->sample_count;
+            memcpy(samples.copy + samples.count, column->values, count * sizeof(double));
+        samples.count += count;
     }
     return samples;
 }

@@ -36,13 +36,16 @@ bool pool_crashed(const struct pool *pool);
 /* How it failed, with the reason if known, for the caller to free. The pool has a failed series. */
 char *pool_failure(const struct pool *pool);
 
-/* One column's samples, run after run. A single run's are not copied. */
+/* One column's samples, run after run. Those that already lie end to end are not copied. */
 struct samples {
     size_t count;
     const double *values;
     double *copy; /* for the caller to free */
 };
-struct samples pool_samples(const struct pool *pool, const char *column);
+struct samples pool_samples(const struct pool *pool, const char *name);
+/* Lays each series' main column end to end over the runs, so that pooling it takes no memory. Call
+ * it once, when no more runs will be dropped. */
+void pools_join(struct results *results);
 
 /* The median of a field of the runs' summaries, given as its offsetof; NaN if none is known. */
 double pool_typical(const struct pool *pool, const char *column, size_t field);

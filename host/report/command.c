@@ -30,8 +30,10 @@ static enum exit_code run(struct args *args)
         results_load(args->words, two_sides ? 1 : args->count, &reading)};
     if (two_sides)
         sides[B] = results_load(args->words + 1, 1, &reading);
-    results_keep_newest_group(&sides[A]);
-    results_keep_newest_group(&sides[B]);
+    for (int side = A; side < SIDES; side++) {
+        results_keep_newest_group(&sides[side]);
+        pools_join(&sides[side]);
+    }
     /* Two series that merely share a file are not set against each other. */
     options.keep_names = !two_sides;
 

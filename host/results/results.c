@@ -75,6 +75,9 @@ void run_free(struct nf_run *run)
 
 void results_free(struct results *results)
 {
+    for (size_t i = 0; i < results->guest_count; i++)
+        results->guests[i]->values = NULL;
+    free(results->guests);
     for (size_t i = 0; i < results->run_count; i++)
         run_free(&results->runs[i]);
     free(results->runs);

@@ -9,6 +9,9 @@ struct results {
     size_t run_count;
     struct nf_run *runs;
     uint64_t values_read, series_read; /* readers count these against the limits */
+    /* Columns whose values lie in another column's allocation, and are not theirs to free. */
+    size_t guest_count;
+    struct nf_column **guests;
 };
 
 struct read_options {
