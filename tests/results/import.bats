@@ -125,11 +125,11 @@ refuses() {
 }
 
 @test "names stay text in a spreadsheet and on a terminal" {
-    printf 'series,@x\n"=cmd|""/c calc""!A1",1\n\033[2Jb,2\n' >names.csv
+    printf 'series,@x\n"=cmd|""/c calc""!A1",1\nb\033[2J,2\n' >names.csv
     noisefloor export names.csv --csv >out.csv
     grep -Fx "\"'=cmd|\"\"/c calc\"\"!A1\",0,0,,,1" out.csv
     grep -F "\"'@x\"" out.csv
-    grep -F '?[2Jb' out.csv
+    grep -F 'b?[2J' out.csv
     noisefloor export out.csv --csv | diff - out.csv
     run -0 noisefloor show names.csv
     [[ $output != *$'\033'* ]]
