@@ -124,8 +124,13 @@ static void print_closing_row(nf_writer *write, const struct nf_series *series)
     /* The end of a long name is what tells the series of a sweep apart. */
     const char *name = series->name + (length > 26 ? length - 26 : 0);
     if (series->status != NF_OK || !column) {
-        nf_print(write, "%-26s %s: %.40s\n", name, nf_status_names[series->status],
-                 nf_fact(&series->facts, "why"));
+        /* Cut between words, as part of a number would read as another number. */
+        const char *why = nf_fact(&series->facts, "why");
+        size_t shown = NF_MIN(strlen(why), 40);
+        while (shown > 0 && why[shown] && why[shown] != ' ')
+            shown--;
+        nf_print(write, "%-26s %s: %.*s%s\n", name, nf_status_names[series->status], (int)shown,
+                 why, why[shown] ? "..." : "");
         return;
     }
     const struct nf_summary *summary = &column->summary;
@@ -140,7 +145,7 @@ void nf_view_closing(nf_writer *write, const struct nf_run *run)
     const struct nf_facts *facts = &run->facts;
     print_title(write, run);
     nf_print(write, "%.48s  %.20s\n", nf_fact(facts, "cpu"), nf_fact(facts, "date"));
-    nf_print(write, "code %.16s  seed %.10s  %.36s\n", nf_fact(facts, "code-hash"),
+    nf_print(write, "code %.16s  seed %.20s  %.29s\n", nf_fact(facts, "code-hash"),
              nf_fact(facts, "seed"), nf_fact(facts, "label"));
     if (run->series_count > CLOSING_ROWS - 1 || !nf_view_paoloni(write, run, true)) {
         nf_print(write, "%-26s %-8s %8s %8s %8s %7s %7s\n", "", "unit", "median", "p99", "max",
