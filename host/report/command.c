@@ -13,6 +13,21 @@ static bool same_file(const char *one, const char *other)
     return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+/* Any other file may be results, in a format that only its own tool knows. */
+static bool may_replace(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        nf_glob_match("*.htm", path) || nf_glob_match("*.html", path))
+        return true;
+    char start[sizeof PAGE_START] = "";
+    FILE *file = fopen(path, "r");
+    bool is_page = file && fgets(start, sizeof start, file) && strcmp(start, PAGE_START) == 0;
+    if (file)
+        fclose(file);
+    return is_page;
+}
+
 static enum exit_code run(struct args *args)
 {
     const char *path = args_value(args, "-o");
@@ -24,6 +39,9 @@ static enum exit_code run(struct args *args)
     for (int i = 0; i < args->count; i++)
         if (same_file(args->words[i], path))
             die("%s is an input, which -o never destroys; name another file", path);
+    if (!may_replace(path))
+        die("%s is not a page and may hold results, which -o never destroys; name another file",
+            path);
 
     bool two_sides = args->count == SIDES;
     struct results sides[SIDES] = {

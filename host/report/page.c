@@ -68,10 +68,10 @@ static void plan_sections(struct page *page, const struct explanations explanati
 static void write_head(const struct page *page)
 {
     FILE *out = page->out;
-    fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
-          "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
-          "<meta http-equiv=Content-Security-Policy "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
+    fputs(PAGE_START "\n<html lang=en><head><meta charset=utf-8>\n"
+                     "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+                     "<meta http-equiv=Content-Security-Policy "
+                     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
           out);
     html_element(out, "title", "noisefloor: %s",
                  nf_fact(&page->study.results[A]->runs->facts, "file"));

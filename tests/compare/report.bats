@@ -92,3 +92,14 @@ END
     run -2 noisefloor report a.csv
     [[ $output == *"-o PAGE.html"* ]]
 }
+
+@test "-o replaces a page, and never another tool's results" {
+    seq 50 >a.txt
+    seq 60 >b.txt
+    run -2 noisefloor report a.txt -o b.txt
+    [[ $output == *'never destroys'* ]]
+    seq 60 | cmp - b.txt
+    noisefloor report a.txt -o page
+    noisefloor report b.txt -o page
+    grep -q b.txt page
+}
