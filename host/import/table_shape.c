@@ -169,8 +169,25 @@ static enum role role_named(struct span name, bool is_text)
         return span_is_any(name, "name,benchmark,workload,test,command,label,variant,case")
                    ? SERIES
                    : IGNORED;
-    return span_is_any(name, ",#,_,index,iteration,iter,id,row,no,no.,nr,unnamed: 0") ? IGNORED
-                                                                                      : VALUE;
+    return span_is_any(name, ",#,_,i,idx,index,iteration,iter,id,row,no,no.,nr,seq,trial,rep,"
+                             "repetition,unnamed: 0")
+               ? IGNORED
+               : VALUE;
+}
+
+/* A timestamp beside measurements says when they were taken, and must not lead them. */
+static void take_timestamp(struct table_shape *shape, size_t values)
+{
+    for (size_t i = 0; values > 1 && i < shape->count && shape->place_of[START] == MAX_CELLS; i++) {
+        const char *name = shape->names[i];
+        if (shape->roles[i] == VALUE &&
+            (nf_glob_match("timestamp*", name) || nf_same_word("ts", name))) {
+            shape->roles[i] = START;
+            shape->place_of[START] = i;
+            while (shape->roles[shape->place_of[VALUE]] != VALUE)
+                shape->place_of[VALUE]++;
+        }
+    }
 }
 
 static bool assign_roles(struct sink *sink, const struct window *window,
@@ -197,6 +214,7 @@ static bool assign_roles(struct sink *sink, const struct window *window,
         shape->place_of[role] = NF_MIN(shape->place_of[role], i);
         values += role == VALUE;
     }
+    take_timestamp(shape, values);
     return values > 0 ||
            sink_fail(sink,
                      "no column holds numbers to measure; check the header and the separator");

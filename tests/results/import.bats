@@ -124,6 +124,12 @@ refuses() {
         jq -e '[.runs[0].series[] | .name, .samples] == ["B", 2, "C_mean", 1]'
 }
 
+@test "a row's number or timestamp is not taken for the measurement" {
+    printf 'i,timestamp,latency\n0,100,7\n1,250,5\n' >timed.csv
+    noisefloor export timed.csv --csv |
+        diff - <(printf 'series,round,sample,start,flags,latency\ndata,0,0,100,,7\ndata,0,1,250,,5\n')
+}
+
 @test "names stay text in a spreadsheet and on a terminal" {
     printf 'series,@x\n"=cmd|""/c calc""!A1",1\nb\033[2J,2\n' >names.csv
     noisefloor export names.csv --csv >out.csv
