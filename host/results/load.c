@@ -139,18 +139,27 @@ static void call_zeros_dead(struct nf_column *column, bool vouched_for)
     }
 }
 
+/* A full results file keeps the summaries of samples that it had no room for, unless damaged. */
+static void summarise_unlogged(struct nf_series *series, double *scratch)
+{
+    struct nf_series one = *series;
+    one.column_count = 1;
+    for (size_t i = 0; i < series->column_count; i++) {
+        const struct nf_summary *logged = &series->columns[i].summary;
+        one.columns = &series->columns[i];
+        if (logged->count == 0 || !isfinite(logged->min + logged->median + logged->max))
+            nf_summarise(&one, scratch);
+    }
+}
+
 void results_summarise(struct results *results)
 {
     for (size_t r = 0; r < results->run_count; r++) {
         struct nf_run *run = &results->runs[r];
         for (size_t s = 0; s < run->series_count; s++) {
             struct nf_series *series = &run->series[s];
-            bool logged = false;
-            for (size_t i = 0; i < series->column_count; i++)
-                logged |= series->columns[i].values && series->columns[i].summary.count > 0;
             double *scratch = xcalloc(series->round_count, sizeof *scratch);
-            if (!logged)
-                nf_summarise(series, scratch);
+            summarise_unlogged(series, scratch);
             free(scratch);
             for (size_t i = 0; i < series->column_count; i++)
                 call_zeros_dead(&series->columns[i],

@@ -16,9 +16,11 @@ static void check_series(const struct nf_series *series)
         tiled += series->rounds[r].count;
     }
     assert(tiled == series->sample_count);
-    for (size_t c = 0; c < series->column_count; c++)
-        for (size_t i = 0; series->columns[c].values && i < tiled; i++)
-            assert(isfinite(series->columns[c].values[i]));
+    for (size_t c = 0; c < series->column_count; c++) {
+        const struct nf_column *column = &series->columns[c];
+        for (size_t i = 0; column->values && i < tiled; i++)
+            assert(isfinite(column->values[i]) && isfinite(column->summary.max));
+    }
 }
 
 void fuzz_show(char *text, size_t size)
