@@ -3,6 +3,7 @@
 #include "host/explain/cause/causes.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,10 +65,15 @@ static void explain_pool(const struct pools *pools, const struct pool *pool,
     trace_close(&trace);
 }
 
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
 struct explanations explain_results(const struct results *results)
 {
     struct pools pools = pools_gather(results);
-    struct explanations all = {0, xcalloc(pools.count, sizeof *all.series)};
+    struct explanations all = {.series = xcalloc(pools.count, sizeof *all.series)};
     for (size_t i = 0; i < pools.count; i++) {
         const char *name = baseline_of(&pools.items[i]);
         const struct pool *baseline = name[0] ? pools_find(&pools, name) : NULL;
@@ -75,21 +81,24 @@ struct explanations explain_results(const struct results *results)
             explain_pool(&pools, &pools.items[i], &all.series[all.count++]);
     }
     pools_free(&pools);
+    for (size_t i = 0; i < all.count; i++)
+        if (!tsearch(all.series[i].name, &all.by_name, by_text))
+            die("out of memory");
     return all;
 }
 
 void explanations_free(struct explanations *explanations)
 {
-    for (size_t i = 0; i < explanations->count; i++)
+    for (size_t i = 0; i < explanations->count; i++) {
+        tdelete(explanations->series[i].name, &explanations->by_name, by_text);
         notes_free(&explanations->series[i]);
+    }
     free(explanations->series);
     *explanations = (struct explanations){0};
 }
 
 const struct explanation *explanation_of(const struct explanations *explanations, const char *name)
 {
-    for (size_t i = 0; i < explanations->count; i++)
-        if (strcmp(explanations->series[i].name, name) == 0)
-            return &explanations->series[i];
-    return NULL;
+    void **found = tfind(name, &explanations->by_name, by_text);
+    return found ? *found : NULL;
 }

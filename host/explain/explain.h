@@ -75,6 +75,7 @@ struct explanation {
 struct explanations {
     size_t count;
     struct explanation *series;
+    void *by_name; /* a tree of their names, each the first member of its explanation */
 };
 
 /* One explanation for each series name, pooled over all runs: call results_keep_newest_group first.
