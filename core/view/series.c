@@ -195,7 +195,7 @@ static void print_picked_samples(nf_writer *write, const struct nf_series *serie
     bool has_net = !isnan(by->empty);
     const char *each = !has_net ? "" : operations > 0 ? "   net/op" : batch > 1 ? " net/call" : "";
     nf_print(write, "\n%-*s %8s %8s %8s%s%s\n", NAME_WIDTH, "one sample", "best", "median", "worst",
-             has_net ? "    empty      net" : "", each);
+             has_net ? "    empty  net p50" : "", each);
     for (size_t i = 0; i < series->column_count; i++) {
         const struct nf_column *column = &series->columns[i];
         if (!column->values)

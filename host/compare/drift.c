@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* Sessions of the same code on a shared virtual machine were up to 4% apart, with both steady. */
-#define LEAST_DRIFT 0.05
+#define LEAST_DRIFT   0.05
+#define LEAST_QUARTER 5 /* samples */
 
 /* The range of the medians of consecutive parts of a side's replicates. */
 static double wander(const struct side *side, size_t parts)
@@ -56,6 +57,26 @@ static double session_drift(const struct side *side)
     return holds_steady(side) ? 0 : fmax(LEAST_DRIFT, wander(side, LEAST_RUNS));
 }
 
+/* How far a side's runs move from their first quarter to their last, if all move one way. */
+static double slide(const struct side *side)
+{
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < side->pool->count; i++) {
+        const struct nf_series *series = side->pool->members[i].series;
+        const double *values = nf_find_column(series, side->column)->values;
+        size_t quarter = series->sample_count / 4;
+        if (!values || quarter < LEAST_QUARTER)
+            return 0;
+        double moved = log(nf_median(values + series->sample_count - quarter, quarter) /
+                           nf_median(values, quarter));
+        if (!isfinite(moved))
+            return 0;
+        least = fmin(least, moved);
+        most = fmax(most, moved);
+    }
+    return least > 0 ? least : most < 0 ? most : 0;
+}
+
 double drift_allowance(const struct comparison *comparison)
 {
     const struct side *a = &comparison->sides[A], *b = &comparison->sides[B];
@@ -64,5 +85,7 @@ double drift_allowance(const struct comparison *comparison)
     if (comparison->basis == BASIS_PROCESSES ||
         (comparison->basis == BASIS_RUNS && !took_turns(a->pool, b->pool)))
         return fmax(session_drift(a), session_drift(b));
-    return 0;
+    /* A steady slide moves the median by half its length; the quarters span three quarters of it.
+     */
+    return comparison->basis == BASIS_RUNS ? expm1(fabs(slide(a) - slide(b)) * 2 / 3) : 0;
 }

@@ -24,6 +24,7 @@ struct reader {
     char mark;
     char run[24], aggregated[NAME_ROOM]; /* the benchmark whose aggregates came last */
     double repetitions;
+    bool after_header;
 };
 
 static bool read_header(struct reader *reader, struct span line)
@@ -92,6 +93,11 @@ static void add_named(struct reader *reader, struct span whole_name, struct gben
             *suffix = '_';
         }
     }
+    /* The console repeats its header when the counters change; another output repeats a name too.
+     */
+    if (reader->after_header && sink_find(reader->sink, reader->run, name) && !row.aggregate)
+        nf_format(reader->run, sizeof reader->run, "%zu", reader->sink->lines.number);
+    reader->after_header = false;
     gbench_add(reader->sink, &row);
 }
 
@@ -201,8 +207,8 @@ bool import_gbench_text(struct sink *sink)
     while (sink_next_line(sink, &line)) {
         line = without_colours(line);
         if (read_header(&reader, line))
-            nf_format(reader.run, sizeof reader.run, "%zu", sink->lines.number);
-        else if (reader.run[0] && !span_starts(span_trim(line), "#"))
+            reader.after_header = true;
+        else if (sink->lines.number > ahead.number && !span_starts(span_trim(line), "#"))
             (reader.separator ? read_csv_row : read_console_row)(&reader, line);
     }
     gbench_finish(sink);

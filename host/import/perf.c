@@ -7,7 +7,7 @@
 #define TITLE        "Performance counter stats for"
 #define WELL_COUNTED 95 /* percent of the time; below it the scaled count is a guess */
 
-enum format { NOT_PERF, PLAIN, SEPARATED, JSON };
+enum format { NOT_PERF, PLAIN, SEPARATED, JSON, SPLIT_UP };
 
 /* What one call of perf printed. */
 struct block {
@@ -38,10 +38,16 @@ static enum format find_format(struct span head)
         if (span_size(span_trim(line)) == 0 || span_starts(line, "#"))
             continue;
         /* Past the first line, which may be the program's own output, it takes a known event. */
-        if (perf_separated_line(line, &count) &&
-            (first || span_find(line, "task-clock") || span_find(line, "cycles") ||
-             span_find(line, "instructions")))
+        bool known = span_find(line, "task-clock") || span_find(line, "cycles") ||
+                     span_find(line, "instructions");
+        if (perf_separated_line(line, &count) && (first || known))
             return SEPARATED;
+        /* A time, a CPU, or a core and its number of CPUs may stand before the count. */
+        for (int cells = 0; known && cells < 2; cells++) {
+            line.at = NF_MIN(line.at + strcspn(line.at, ",;\t|") + 1, line.end);
+            if (perf_separated_line(line, &count))
+                return SPLIT_UP;
+        }
         first = false;
     }
     return NOT_PERF;
@@ -222,7 +228,7 @@ bool import_perf(struct sink *sink)
     for (char mark = '.'; sink_next_line(sink, &line);) {
         if (span_find(line, TITLE))
             mark = find_mark(sink->lines.rest, mark);
-        if (is_split_up(line) && (format != PLAIN || reader.in_block))
+        if (format == SPLIT_UP || (is_split_up(line) && (format != PLAIN || reader.in_block)))
             sink_fail(sink, "these counts are split by CPU or by interval; run perf stat without "
                             "-A, -I and --per-*");
         else if (format == PLAIN)
@@ -239,8 +245,9 @@ bool import_perf(struct sink *sink)
     nf_fact_set(&sink->facts, "tool", "perf stat");
     nf_fact_set(&sink->facts, "replicate", "sample");
     if (reader.summaries > 0 && !sink->failed)
-        sink_notice(sink, "perf stat -r gives a summary, and some versions print the last run's "
-                          "counts rather than the "
-                          "mean; for samples, run `perf stat -x, -o FILE --append` in a loop");
+        sink_notice(
+            sink,
+            "perf stat -r gives a summary, and some versions print the last run's counts rather "
+            "than the mean; for samples, run `perf stat -x, -o FILE --append` in a loop");
     return true;
 }

@@ -66,6 +66,8 @@ refuses() {
     refuses 'line 3: the row has 3 cells' e
     printf 'a;b\n1.5;2\n1,5;2\n' >f
     refuses 'decimal mark of the others' f
+    echo '     1.001,3.50,msec,task-clock,3500000,100.00,0.9,CPUs utilized' >g
+    refuses 'without -A, -I' g
     : >empty
     refuses 'is empty' empty
     refuses 'No such file' absent
@@ -84,6 +86,8 @@ refuses() {
     [ "$(medians time "$SAMPLES/gbench.json")" = 'BM_a 2 2000; BM_b 0 3000000; BM_bad 0 null' ]
     [ "$(medians time "$SAMPLES/gbench.csv")" = 'BM_a 2 2000; BM_f<int,4>_median 1 4; BM_bad 0 null' ]
     [ "$(medians time "$SAMPLES/gbench.txt")" = 'BM_a 2 2000; BM_f<int, 4>_median 1 4; BM_bad 0 null' ]
+    sed '/^BM_f/i Benchmark  Time  CPU  Iterations  items' "$SAMPLES/gbench.txt" | cat - "$SAMPLES/gbench.txt" >twice
+    noisefloor show --json twice | jq -e '[.runs[].series | length] == [3, 3]'
     run -0 noisefloor show "$SAMPLES/gbench.json"
     [[ $output == *'NaN, infinite or not counted'* && $output == *'BM_bad did not run: no input'* ]]
     head -c 420 "$SAMPLES/gbench.json" >short.json

@@ -74,6 +74,8 @@ TEST(an_offset_between_boots_or_drift_within_one_is_no_change)
     assert_int_equal(changes_in(50, boots, at_level(boots, 100500)), 0);
     assert_int_equal(changes_in(50, boot, drifting), 0);
     assert_int_equal(changes_in(50, drifting, at_level(boot, 100000)), 0);
+    drifting.runs = 5;
+    assert_int_equal(changes_in(20, boots, drifting), 0);
 }
 
 TEST(noise_between_runs_or_layouts_rarely_passes_for_change)
