@@ -13,7 +13,7 @@ instructions() {
 bench_window() {
     local harness body
     harness=$(instructions "$BUILD/lib/kernel.elf" window_counter_lfence_once |
-        awk '{ count += reads == 1; reads += $1 == "rdpmc" } END { print count }')
+        awk '$1 == "rdpmc" { reads++; next } { count += reads == 1 } END { print count }')
     body=$(instructions "$BUILD/lib/built-in.bundle" nf_empty |
         awk '{ count += !done; done += $1 == "ret" } END { print count }')
     heading "Instructions between the two reads of the cycle counter" "the kernel's disassembly"

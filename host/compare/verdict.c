@@ -59,8 +59,8 @@ static void advise(struct comparison *comparison)
     else if (exceeds(comparison->ratio.low, same) || exceeds(1 / comparison->ratio.high, same))
         notes_add(
             notes,
-            "The sides are not known to have taken turns, and drift alone may move this "
-            "machine by %s: run A, B, A, B and so on, five runs each%s.%s",
+            "Drift alone may move this machine by %s, within runs or between sides that did not "
+            "take turns: run A, B, A, B and so on, five runs each%s.%s",
             nf_percent(comparison->drift).text,
             *nf_fact(&pool_run(b)->facts, "date") ? "" : ", and list them as CSV with a run column",
             or_variants);

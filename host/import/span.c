@@ -148,7 +148,7 @@ size_t split_cells(struct span line, char separator, struct span *cells)
              at < line.end && ((*at != separator && *at != other) || !*at);)
             at++;
         struct span cell = closed ? (struct span){first + 1, closed} : (struct span){first, at};
-        bool bare = cell.at<cell.end && * cell.at> ' ' && cell.end[-1] > ' ';
+        bool bare = cell.at == cell.end || NF_MIN(*cell.at, cell.end[-1]) > ' ';
         if (count < MAX_CELLS)
             cells[count] = bare ? cell : span_trim(cell);
         count++;
