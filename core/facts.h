@@ -10,7 +10,8 @@ struct nf_facts {
     char text[4088]; /* key, NUL, value, NUL, ... */
 };
 
-/* Replaces an earlier value of the key. Values are cut at 511 bytes; a full store drops the fact. */
+/* Replaces an earlier value of the key. Values are cut at 511 bytes; a full store drops the fact.
+ */
 NF_PRINTF(3, 4) void nf_fact_set(struct nf_facts *facts, const char *key, const char *format, ...);
 
 /* The value, or "" if there is none. */

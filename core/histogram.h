@@ -8,7 +8,7 @@
 
 struct nf_histogram {
     size_t bin_count;
-    size_t bulk_first, bulk_end;  /* the bins of equal width */
+    size_t bulk_first, bulk_end;   /* the bins of equal width */
     double edges[NF_MAX_BINS + 1]; /* bin i holds edges[i] <= value < edges[i + 1] */
     uint64_t counts[NF_MAX_BINS];
 };

@@ -44,7 +44,8 @@ NF_MUST_CHECK bool meter_prepare(struct nf_meter_setup *setup, const char *event
 NF_MUST_CHECK bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error);
 /* Starts the span that the round's evidence covers: the workload is set up, and warm-up is next. */
 void meter_mark(void);
-/* Gathers the evidence and restores the controls. Also called after a crash, even before the mark. */
+/* Gathers the evidence and restores the controls. Also called after a crash, even before the mark.
+ */
 void meter_end(struct nf_evidence *evidence);
 
 /* These three run inside platform_call, and so without the C library's thread-local state. */

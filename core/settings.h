@@ -4,7 +4,13 @@
 #include "core/base.h"
 
 enum nf_freq { NF_FREQ_BASE, NF_FREQ_MIN, NF_FREQ_TURBO, NF_FREQ_KEEP, NF_FREQ_EXACT };
-enum nf_fence { NF_FENCE_LFENCE, NF_FENCE_RDTSCP, NF_FENCE_CPUID, NF_FENCE_CR0, NF_FENCE_SERIALIZE };
+enum nf_fence {
+    NF_FENCE_LFENCE,
+    NF_FENCE_RDTSCP,
+    NF_FENCE_CPUID,
+    NF_FENCE_CR0,
+    NF_FENCE_SERIALIZE
+};
 enum nf_switch { NF_AS_FOUND, NF_ON, NF_OFF };
 enum nf_warmth { NF_WARM, NF_COLD };
 enum nf_neighbour { NF_ALONE, NF_SPIN, NF_STREAM, NF_SHARE, NF_SIBLING };
@@ -16,9 +22,9 @@ enum nf_layout_part { NF_VARY_STACK = 1, NF_VARY_HEAP = 2, NF_VARY_CODE = 4, NF_
 struct nf_settings {
     unsigned cpu;
     enum nf_freq freq;
-    uint32_t freq_khz;   /* for NF_FREQ_EXACT */
-    uint32_t uncore_khz; /* 0: as found */
-    unsigned layout;     /* the parts that vary */
+    uint32_t freq_khz;         /* for NF_FREQ_EXACT */
+    uint32_t uncore_khz;       /* 0: as found */
+    unsigned layout;           /* the parts that vary */
     enum nf_pagesize pagesize; /* of the heap */
     enum nf_fence fence;
     enum nf_warmth cache, predictors;

@@ -5,7 +5,8 @@
 
 #define NF_MAX_QUANTILES 16
 
-/* Type 7 quantiles of finite values, at ascending probabilities; NaN if count is 0. Not reentrant. */
+/* Type 7 quantiles of finite values, at ascending probabilities; NaN if count is 0. Not reentrant.
+ */
 void nf_quantiles(const double *values, size_t count, const double *probabilities, size_t wanted,
                   double *quantiles);
 double nf_quantile(const double *values, size_t count, double probability);
