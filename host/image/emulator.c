@@ -20,7 +20,7 @@
 static _Noreturn void become_qemu(const struct emulator *emulator)
 {
     struct words argv = {0};
-    /* The second CPU is the one that enforces timeout=. */
+    /* The second CPU is for cpu= and neighbour=. */
     words_add(&argv, QEMU, "-nodefaults", "-no-user-config", "-machine", "pc,accel=tcg", "-cpu",
               "max", "-smp", "2", "-m",
               xasprintf("%lluM", (unsigned long long)emulator->memory_mib), "-icount",
