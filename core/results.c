@@ -43,14 +43,6 @@ const struct nf_column *nf_main_column(const struct nf_series *series)
     return suspect;
 }
 
-const struct nf_series *nf_find_series(const struct nf_run *run, const char *name)
-{
-    for (size_t i = 0; i < run->series_count; i++)
-        if (strcmp(run->series[i].name, name) == 0)
-            return &run->series[i];
-    return NULL;
-}
-
 size_t nf_count_flagged(const struct nf_series *series, unsigned flags)
 {
     size_t count = 0;

@@ -106,7 +106,6 @@ struct nf_run {
 const struct nf_column *nf_find_column(const struct nf_series *series, const char *name);
 /* The column that stands for time: cycles, else tsc, else time, else the first usable one. */
 const struct nf_column *nf_main_column(const struct nf_series *series);
-const struct nf_series *nf_find_series(const struct nf_run *run, const char *name);
 
 /* Makes every counter but the TSC suspect if a round was spoiled. */
 void nf_mark_spoiled(struct nf_series *series);
