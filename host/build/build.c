@@ -9,11 +9,7 @@
 
 static struct bytes read_support_file(const char *name)
 {
-    struct bytes file;
-    struct nf_error error;
-    if (!file_read(support_path(name), &file, &error))
-        die("%s", error.text);
-    return file;
+    return must_read(support_path(name));
 }
 
 static struct nf_variant ready_made_variant(void)

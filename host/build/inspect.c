@@ -10,10 +10,9 @@
 
 struct linked linked_open(const char *path)
 {
-    struct linked linked = {.path = path};
+    struct linked linked = {.path = path, .file = must_read(path)};
     struct nf_error error;
-    if (!file_read(path, &linked.file, &error) ||
-        !nf_bundle_open(&linked.bundle, linked.file.data, linked.file.size, &error))
+    if (!nf_bundle_open(&linked.bundle, linked.file.data, linked.file.size, &error))
         die("%s", error.text);
     unsigned char *base = xcalloc(1, linked.bundle.size);
     linked.table = nf_bundle_load(&linked.bundle, base);

@@ -21,12 +21,9 @@ bool source_needs_compiling(const char *path)
 bool source_is_library_of_workloads(const char *path)
 {
     static const char section[] = "nf_workloads";
-    struct bytes file;
-    struct nf_error error;
     if (!matches(path, "*.a"))
         return false;
-    if (!file_read(path, &file, &error))
-        die("%s", error.text);
+    struct bytes file = must_read(path);
     bool found = memmem(file.data, file.size, section, sizeof section);
     free(file.data);
     return found;

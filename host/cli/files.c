@@ -53,6 +53,15 @@ bool file_read(const char *path, struct bytes *bytes, struct nf_error *error)
     return done;
 }
 
+struct bytes must_read(const char *path)
+{
+    struct bytes bytes;
+    struct nf_error error;
+    if (!file_read(path, &bytes, &error))
+        die("%s", error.text);
+    return bytes;
+}
+
 struct contents {
     bool empty, has_records, is_text, ends_line, is_of_stick;
 };

@@ -14,7 +14,9 @@ struct bytes {
 /* Reads a whole file, or standard input for "-". A NUL follows the data, which the caller frees. */
 NF_MUST_CHECK bool file_read(const char *path, struct bytes *bytes, struct nf_error *error);
 
-/* The same for an open file or a pipe; false leaves the reason in errno. */
+/* The same, but exits with the message. */
+struct bytes must_read(const char *path);
+/* Like file_read, for an open file or a pipe; false leaves the reason in errno. */
 NF_MUST_CHECK bool descriptor_read(int descriptor, struct bytes *bytes);
 
 bool descriptor_is_file(int descriptor, const char *path);

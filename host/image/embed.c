@@ -33,9 +33,7 @@ struct blank {
 static struct blank blank_read(const char *name)
 {
     struct blank blank = {.path = support_path(name)};
-    struct nf_error error;
-    if (!file_read(blank.path, &blank.file, &error))
-        die("%s", error.text);
+    blank.file = must_read(blank.path);
     return blank;
 }
 

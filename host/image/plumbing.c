@@ -6,15 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct bytes must_read(const char *path)
-{
-    struct bytes bytes;
-    struct nf_error error;
-    if (!file_read(path, &bytes, &error))
-        die("%s", error.text);
-    return bytes;
-}
-
 void must_write(const char *path, const struct bytes *bytes)
 {
     FILE *file = fopen(path, "we");

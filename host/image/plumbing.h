@@ -4,7 +4,6 @@
 #include "host/cli/cli.h"
 #include "host/cli/tools.h"
 
-struct bytes must_read(const char *path);
 /* For a few looks into a large file. The mapping lasts until exit. */
 struct bytes must_map(const char *path);
 /* Creates or replaces the file. */

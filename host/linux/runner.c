@@ -13,11 +13,8 @@ struct trailer {
 
 struct bytes runner_with_payload(const struct bytes *payload)
 {
-    struct bytes program;
-    struct nf_error error;
     char *path = support_path(RUNNER_NAME);
-    if (!file_read(path, &program, &error))
-        die("%s", error.text);
+    struct bytes program = must_read(path);
     free(path);
 
     struct trailer trailer = {align_up(program.size, 8), payload->size, TRAILER_MAGIC};
