@@ -194,10 +194,9 @@ void cpu_core_type(const struct cpu_id *cpu, char *out, size_t size)
     nf_format(out, size, cpu->hybrid ? "%s (%s)" : "%s", cpu->core, kinds[cpu->kind]);
 }
 
-void cpu_describe(const struct cpu_id *cpu, struct nf_facts *facts)
+void cpu_describe(const struct cpu_id *cpu, struct nf_box *box)
 {
-    nf_fact_set(facts, "cpu", "%s", *cpu->brand ? cpu->brand : cpu->core);
-    nf_fact_set(facts, "signature", "0x%x", cpu->signature);
-    if (*cpu->hypervisor)
-        nf_fact_set(facts, "hypervisor", "%s", cpu->hypervisor);
+    nf_copy_text(box->cpu, sizeof box->cpu, *cpu->brand ? cpu->brand : cpu->core);
+    nf_format(box->signature, sizeof box->signature, "0x%x", cpu->signature);
+    nf_copy_text(box->hypervisor, sizeof box->hypervisor, cpu->hypervisor);
 }

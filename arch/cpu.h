@@ -2,7 +2,7 @@
 #ifndef NF_ARCH_CPU_H
 #define NF_ARCH_CPU_H
 #include "arch/hw.h"
-#include "core/facts.h"
+#include "core/results.h"
 
 #define CPU_MAX_COUNT  4096
 #define CPU_CORE_SIZE  24
@@ -79,7 +79,7 @@ const struct cpu_id *cpu_identity(unsigned index);
 /* For the fact core-type: "haswell", or on a hybrid part "gracemont (efficiency)". */
 void cpu_core_type(const struct cpu_id *cpu, char *out, size_t size);
 /* Adds the facts cpu, signature and hypervisor. */
-void cpu_describe(const struct cpu_id *cpu, struct nf_facts *facts);
+void cpu_describe(const struct cpu_id *cpu, struct nf_box *box);
 
 static inline bool cpu_is_zen(const struct cpu_id *cpu)
 {

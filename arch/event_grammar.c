@@ -30,7 +30,7 @@ static bool parse_name(const char *text, const char *value, size_t length, struc
     nf_format(event->name, sizeof event->name, "%.*s", (int)length, value);
     static const char taken[][8] = {"tsc",   "time",   "run",   "series",
                                     "round", "sample", "start", "flags"};
-    bool is_taken = portable_number(event->name) != NOT_PORTABLE;
+    bool is_taken = nf_event_named(event->name) != NF_NOT_PORTABLE;
     for (size_t i = 0; i < ARRAY_LEN(taken); i++)
         is_taken |= same_word(value, length, taken[i]);
     return !is_taken || nf_fail(error, "event '%s': '%s' names another column", text, event->name);
@@ -112,8 +112,8 @@ static bool finish_raw(const char *text, struct event *event, struct nf_error *e
 
 void event_offer_names(struct nf_nearest *nearest)
 {
-    for (unsigned number = 0; portable_name(number); number++)
-        nf_nearest_offer(nearest, portable_name(number));
+    for (unsigned number = 0; number < NF_NOT_PORTABLE; number++)
+        nf_nearest_offer(nearest, nf_portable_events[number].name);
     for (size_t i = 0; i < ARRAY_LEN(words); i++)
         nf_nearest_offer(nearest, words[i]);
 }
@@ -122,13 +122,13 @@ bool event_parse(const char *text, struct event_item *item, struct nf_error *err
 {
     *item = (struct event_item){
         .kind = ITEM_DEFAULT,
-        .portable = portable_number(text),
+        .portable = nf_event_named(text),
         .raw = {.role = ROLE_OTHER, .note = "", .allowed = COUNTERS_GENERAL},
     };
     for (; item->kind < ITEM_PORTABLE; item->kind++)
         if (strcasecmp(text, words[item->kind]) == 0)
             return true;
-    if (item->portable != NOT_PORTABLE)
+    if (item->portable != NF_NOT_PORTABLE)
         return true;
 
     item->kind = ITEM_RAW;

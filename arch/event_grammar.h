@@ -15,7 +15,7 @@ enum item_kind { ITEM_DEFAULT, ITEM_DIAGNOSTIC, ITEM_NONE, ITEM_TSC, ITEM_PORTAB
 
 struct event_item {
     enum item_kind kind;
-    unsigned portable; /* its number, or NOT_PORTABLE */
+    unsigned portable; /* its number, or NF_NOT_PORTABLE */
     struct event raw;  /* name, code and allowed */
     const char *cores; /* into the text: names joined by '+', up to ',' or '/'; NULL for any */
 };

@@ -158,14 +158,15 @@ static void add_unasked(struct planner *planner, enum event_role role)
 /* The likeliest causes of variance that fit beside the events of every pass. */
 static bool add_default(struct planner *planner, struct nf_error *error)
 {
-    static const char by_worth[][16] = {"branch-misses", "l1d-misses",     "ordering-clears",
-                                        "llc-misses",    "machine-clears", "dtlb-misses",
-                                        "branches"};
+    static const enum nf_event by_worth[] = {NF_EVENT_BRANCH_MISSES,   NF_EVENT_L1D_MISSES,
+                                             NF_EVENT_ORDERING_CLEARS, NF_EVENT_LLC_MISSES,
+                                             NF_EVENT_MACHINE_CLEARS,  NF_EVENT_DTLB_MISSES,
+                                             NF_EVENT_BRANCHES};
     size_t before = planner->count, count = 0;
     struct wanted chosen[DEFAULT_EVENTS];
     for (size_t i = 0; i < ARRAY_LEN(by_worth) && count < DEFAULT_EVENTS; i++) {
         struct wanted *trial = &planner->wanted[planner->count++];
-        *trial = chosen[count] = want_portable(planner, portable_number(by_worth[i]));
+        *trial = chosen[count] = want_portable(planner, by_worth[i]);
         if (is_available(trial) && try_pass(planner, trial, 0))
             count++;
         else
@@ -180,10 +181,10 @@ static bool add_default(struct planner *planner, struct nf_error *error)
 
 static bool add_item(struct planner *planner, const struct event_item *item, struct nf_error *error)
 {
-    struct wanted wanted = {.event = item->raw, .portable = NOT_PORTABLE, .pass = NO_PASS};
+    struct wanted wanted = {.event = item->raw, .portable = NF_NOT_PORTABLE, .pass = NO_PASS};
     switch (item->kind) {
     case ITEM_DIAGNOSTIC:
-        for (unsigned number = ROLE_OTHER; portable_name(number); number++) {
+        for (unsigned number = ROLE_OTHER; number < NF_NOT_PORTABLE; number++) {
             wanted = want_portable(planner, number);
             if (is_available(&wanted) && !add(planner, &wanted, error))
                 return false;
@@ -284,20 +285,23 @@ bool events_plan(const struct cpu_id *cpu, const struct counter_set *counters, c
     return true;
 }
 
-void events_set_columns(const struct event_pass *pass, double tsc_step,
+void events_set_columns(const struct event_pass *pass, double tsc_step, enum nf_rings rings,
                         struct nf_meter_setup *setup)
 {
-    static const char units[][16] = {"cycles", "instructions", "ticks", "events", "events"};
     setup->pass_count = pass->pass_count;
     setup->column_count = 1 + pass->count;
-    setup->columns[0] = (struct nf_column){.name = "tsc", .unit = "ticks", .step = tsc_step};
+    setup->columns[0] = nf_column_make("tsc", nf_unit_of(NF_TICKS), NF_ROLE_TSC);
+    setup->columns[0].step = tsc_step;
     for (size_t i = 0; i < pass->count; i++) {
         const struct event *event = &pass->events[i];
+        const struct nf_portable_event *kind =
+            event->portable ? event->portable : &nf_portable_events[NF_NOT_PORTABLE];
         struct nf_column *column = &setup->columns[1 + i];
+        *column = nf_column_make(event->name, nf_unit_of(kind->quantity), kind->role);
+        column->state = event->state;
+        column->rings = rings;
         /* Reference cycles come from a slower clock, whose step only the driver can measure. */
-        *column = (struct nf_column){.state = event->state, .step = event->role != ROLE_REF_CYCLES};
-        memcpy(column->name, event->name, sizeof column->name);
-        memcpy(column->unit, units[event->role], sizeof column->unit);
+        column->step = event->role != ROLE_REF_CYCLES;
         nf_format(column->note, sizeof column->note, "%s", event->note);
     }
 }

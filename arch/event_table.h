@@ -14,15 +14,8 @@
 #define CPUID_AMD_PERFMON_V2   BIT64(0)       /* 80000022, EAX */
 #define CPUID_AMD_SIX_COUNTERS BIT64(23)      /* 80000001, ECX */
 
-/* Portable events have numbers, of which the first are the roles. */
-#define NOT_PORTABLE 0xffu
-
 #define EVENT_NEEDS_MSR "it needs registers besides a core counter, which we do not program"
 
-/* NULL past the last. */
-const char *portable_name(unsigned number);
-/* Without regard to case; NOT_PORTABLE if there is none. */
-unsigned portable_number(const char *name);
 /* Sets the name, role, code, state and note that the event has on this core. */
 void portable_event(const struct cpu_id *cpu, unsigned number, struct event *event);
 

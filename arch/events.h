@@ -4,6 +4,7 @@
 #define NF_ARCH_EVENTS_H
 #include "arch/cpu.h"
 #include "core/meter.h"
+#include "core/portable_events.h"
 
 #define EVENTS_MAX 64 /* different events in one list */
 
@@ -24,10 +25,17 @@
 #define COUNTERS_GENERAL 0xffffu
 
 /* The events that come unasked, and AMD's count of SMIs. */
-enum event_role { ROLE_CYCLES, ROLE_INSTRUCTIONS, ROLE_REF_CYCLES, ROLE_SMIS, ROLE_OTHER };
+enum event_role {
+    ROLE_CYCLES = NF_EVENT_CYCLES,
+    ROLE_INSTRUCTIONS = NF_EVENT_INSTRUCTIONS,
+    ROLE_REF_CYCLES = NF_EVENT_REF_CYCLES,
+    ROLE_SMIS = NF_EVENT_SMIS,
+    ROLE_OTHER
+};
 
 struct event {
     char name[64];
+    const struct nf_portable_event *portable; /* NULL for a raw code */
     enum event_role role;
     uint64_t code; /* Intel's ref-cycles has none: it is on fixed counter 2 or nowhere */
     enum nf_column_state state;
@@ -66,6 +74,6 @@ NF_MUST_CHECK bool events_plan(const struct cpu_id *cpu, const struct counter_se
                                struct nf_error *error);
 
 /* Sets the setup's pass_count and columns: `tsc`, in ticks, and then one for each event. */
-void events_set_columns(const struct event_pass *pass, double tsc_step,
+void events_set_columns(const struct event_pass *pass, double tsc_step, enum nf_rings rings,
                         struct nf_meter_setup *setup);
 #endif

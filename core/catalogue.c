@@ -1,5 +1,6 @@
 #include "core/catalogue.h"
 
+#include "core/fields.h"
 #include "core/hash.h"
 #include "core/plan/values.h"
 #include <string.h>
@@ -27,15 +28,10 @@ const struct nf_plan *nf_workload_params(const struct nf_workload *workload)
     return read_params(workload, &checked_on_opening);
 }
 
-/* A parameter becomes a plan key and one of the series' facts. */
+/* A parameter becomes a plan key and one of the series' fields. */
 static bool is_reserved(const char *name)
 {
-    static const char *const facts[] = {"workload", "variant", "pass",     "checksum", "operations",
-                                        "witness",  "why",     "baseline", "control",  "note"};
-    for (size_t i = 0; i < ARRAY_LEN(facts); i++)
-        if (nf_same_word(name, facts[i]))
-            return true;
-    return nf_rule_named(name) != NULL;
+    return nf_is_series_field(name) || nf_rule_named(name);
 }
 
 static bool check_params(const struct nf_workload *workload, struct nf_error *error)

@@ -35,6 +35,13 @@ bool nf_glob_match(const char *pattern, const char *text)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
+size_t nf_word_index(const char *word, const char *const *names, size_t count)
+{
+    while (--count > 0 && strcmp(word, names[count]) != 0)
+        continue;
+    return count;
+}
+
 unsigned nf_digit(char digit)
 {
     char lower = nf_lower(digit);

@@ -11,33 +11,35 @@
  * read innermost). Touches no hardware. */
 NF_MUST_CHECK bool meter_check_event(const char *event, struct nf_error *error);
 
-/* Adds what it knows of: cpu, signature, microcode, hypervisor, smt, tsc-hz, tsc-source, pmu,
- * self-check. Any other fact is printed too; one named "warning-..." spoils the run's verdict.
- * Called once, before any job. */
-void meter_describe(struct nf_facts *facts);
+/* Fills in the processor, the TSC's rate and any warnings, and adds facts such as smt, pmu and
+ * self-check. Called once, before any job. */
+void meter_describe(struct nf_run *run);
 /* The CPUID leaves and MSRs that were read, as lines of a machine file; "" if there are none. */
 const char *meter_registers(void);
 
 uint64_t meter_now(void); /* the TSC, after earlier instructions have finished */
 uint64_t meter_tsc_hz(void);
 
+/* Whether this meter can apply a control at all. Touches no hardware. */
+bool meter_claims(enum nf_control control);
+
 /* How one pass of one series is measured. It is copied, and so holds no pointers. */
 struct nf_meter_setup {
     struct nf_settings settings;
     unsigned pass, pass_count; /* pass counts from 0 */
     size_t column_count;
-    struct nf_column columns[NF_MAX_COLUMNS]; /* name, unit, state, note and step */
+    struct nf_column columns[NF_MAX_COLUMNS]; /* with no values */
     uint64_t own[64];                         /* the meter's */
 };
 
 /* All that follows runs in a job, on settings.cpu. */
 
 /* Given settings and pass, fills in the rest for a comma list of events, and leaves the machine as
- * it was. Adds to the series' facts: asked-khz, core-type, witness, and each control as "found-KEY"
- * and "got-KEY". False if a control cannot be applied; the series is then skipped. A clock that
- * cannot be pinned is no such failure: "got-freq" says why. */
+ * it was. Reports the series' core type, witness and asked clock, and each control as found and as
+ * got. False if a control cannot be applied; the series is then skipped. A clock that cannot be
+ * pinned is no such failure: its description says why. */
 NF_MUST_CHECK bool meter_prepare(struct nf_meter_setup *setup, const char *events,
-                                 struct nf_facts *facts, struct nf_error *error);
+                                 struct nf_series *series, struct nf_error *error);
 
 /* Applies the controls and starts the counters for one round. After false, all is as it was. The
  * setup stays in place until meter_end. */

@@ -28,9 +28,9 @@ void *platform_alloc(size_t size);
 void *platform_alloc_shared(size_t size);
 uint64_t platform_memory_left(void);
 
-/* Says what this is, and adds what it knows of: date, box-model, box-id, firmware, boot, os, cpus,
- * saving. The meter adds the processor. */
-enum nf_platform platform_describe(struct nf_facts *facts);
+/* Fills in the platform, the date, the box's identity and any warnings, and adds facts such as
+ * boot, os and cpus. The meter adds the processor. */
+void platform_describe(struct nf_run *run);
 /* Differs between runs. */
 uint64_t platform_entropy(void);
 

@@ -1,96 +1,30 @@
 #include "core/results.h"
-
+#include "core/hash.h"
 #include "core/text.h"
 #include <string.h>
 
-#define SHORTEST_STEPS 10
-#define AMPLE_STEPS    200 /* what a suggested batch aims at: a step is then 0.5% */
+/* The cores follow a spread-spectrum bus clock, and the TSC often a crystal. */
+#define CLOCK_TOLERANCE 0.015
 
-const char *const nf_flag_names[NF_FLAG_COUNT] = {"smi", "nmi", "interrupt", "switch", "work"};
-const char *const nf_status_names[4] = {"ok", "crashed", "timeout", "skipped"};
-const char *const nf_column_state_names[4] = {"ok", "stand-in", "suspect", "unavailable"};
 const char *const nf_platform_names[5] = {"bare-metal", "virtual-machine", "emulator", "linux",
                                           "imported"};
+const char *const nf_tool_names[NF_TOOL_COUNT] = {"", "Google Benchmark", "hyperfine", "perf stat"};
 
-const struct nf_column *nf_find_column(const struct nf_series *series, const char *name)
+void nf_box_identify(struct nf_box *box, const void *bytes, size_t size, bool is_of_os)
 {
-    for (size_t i = 0; i < series->column_count; i++) {
-        const struct nf_column *column = &series->columns[i];
-        if (column->state != NF_COLUMN_UNAVAILABLE && strcmp(column->name, name) == 0)
-            return column;
-    }
-    return NULL;
+    box->id_is_of_os = is_of_os;
+    nf_format(box->id, sizeof box->id, "%s%016llx", is_of_os ? NF_OS_ID_PREFIX : "",
+              (unsigned long long)nf_hash(bytes, size, 0));
 }
 
-const struct nf_column *nf_main_column(const struct nf_series *series)
+void nf_warn(struct nf_run *run, enum nf_warning kind, const char *format, ...)
 {
-    static const char *const preferred[] = {"cycles", "tsc", "time", "task-clock"};
-    for (size_t i = 0; i < ARRAY_LEN(preferred); i++) {
-        const struct nf_column *column = nf_find_column(series, preferred[i]);
-        /* Other tools give some counters as a summary only. */
-        if (column && column->state != NF_COLUMN_SUSPECT &&
-            (column->values || series->sample_count == 0))
-            return column;
-    }
-    const struct nf_column *suspect = NULL;
-    for (size_t i = 0; i < series->column_count; i++) {
-        const struct nf_column *column = &series->columns[i];
-        if (column->state < NF_COLUMN_SUSPECT)
-            return column;
-        if (column->state == NF_COLUMN_SUSPECT && !suspect)
-            suspect = column;
-    }
-    return suspect;
-}
-
-size_t nf_count_flagged(const struct nf_series *series, unsigned flags)
-{
-    size_t count = 0;
-    for (size_t i = 0; series->flags && i < series->sample_count; i++)
-        count += (series->flags[i] & flags) != 0;
-    return count;
-}
-
-void nf_format_flags(char *out, size_t size, unsigned flags)
-{
-    out[0] = '\0';
-    for (unsigned bit = 0; bit < NF_FLAG_COUNT; bit++)
-        if (flags >> bit & 1)
-            nf_append(out, size, "%s%s", out[0] ? "+" : "", nf_flag_names[bit]);
-}
-
-bool nf_too_short(const struct nf_series *series, uint64_t *batch)
-{
-    const struct nf_column *column = nf_main_column(series);
-    /* `empty` is the window itself, and a count of instructions is exact however small. */
-    if (!column || nf_fact_is(&series->facts, "workload", "empty") ||
-        strcmp(column->unit, "instructions") == 0)
-        return false;
-    double net = column->summary.median - column->empty;
-    if (!(column->step > 0 && net <= SHORTEST_STEPS * column->step))
-        return false;
-    uint64_t factor = 10;
-    while (NF_MAX(net, column->step / 2) * (double)factor < AMPLE_STEPS * column->step)
-        factor *= 10;
-    *batch = factor * NF_MAX(nf_fact_u64(&series->facts, "batch"), 1);
-    return true;
-}
-
-struct nf_clock nf_series_clock(const struct nf_series *series)
-{
-    uint64_t asked_khz = nf_fact_u64(&series->facts, "asked-khz");
-    struct nf_clock clock = {asked_khz ? (double)asked_khz / 1000 : NAN, NAN,
-                             series->round_count > 0};
-    double sum_khz = 0, measured = 0;
-    for (size_t i = 0; i < series->round_count; i++) {
-        const struct nf_evidence *evidence = &series->rounds[i].evidence;
-        clock.pinned &= evidence->pinned;
-        sum_khz += evidence->khz;
-        measured += evidence->khz != 0;
-    }
-    if (measured > 0)
-        clock.measured_mhz = sum_khz / measured / 1000;
-    return clock;
+    char text[512];
+    va_list args;
+    va_start(args, format);
+    nf_vformat(text, sizeof text, format, args);
+    va_end(args);
+    nf_copy_text(run->warnings[kind], sizeof run->warnings[kind], text);
 }
 
 struct nf_clock nf_run_clock(const struct nf_run *run)
@@ -115,17 +49,7 @@ struct nf_clock nf_run_clock(const struct nf_run *run)
     return all;
 }
 
-void nf_mark_spoiled(struct nf_series *series)
+bool nf_clocks_match(double a, double b)
 {
-    for (size_t r = 0; r < series->round_count; r++) {
-        const char *spoiled = series->rounds[r].evidence.spoiled;
-        for (size_t c = 0; spoiled[0] && c < series->column_count; c++) {
-            struct nf_column *column = &series->columns[c];
-            if (column->state < NF_COLUMN_SUSPECT && strcmp(column->name, "tsc") != 0) {
-                column->state = NF_COLUMN_SUSPECT;
-                nf_format(column->note, sizeof column->note, "in round %u, %s",
-                          series->rounds[r].index, spoiled);
-            }
-        }
-    }
+    return a > 0 && b > 0 && fabs(a - b) <= CLOCK_TOLERANCE * b;
 }

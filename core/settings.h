@@ -1,9 +1,60 @@
-/* The controls of one series, as a plan asks for them. */
+/* The controls: what a plan can hold or vary for each series. */
 #ifndef NF_CORE_SETTINGS_H
 #define NF_CORE_SETTINGS_H
 #include "core/base.h"
 
-enum nf_freq { NF_FREQ_BASE, NF_FREQ_MIN, NF_FREQ_TURBO, NF_FREQ_KEEP, NF_FREQ_EXACT };
+/* Who applies a control. A meter's is at rest at 0, its first choice; a series that asks for more
+ * is skipped unless meter_claims it. */
+enum nf_applier { NF_BY_LOOP, NF_BY_METER };
+
+/* A row: the name, the plan's key, who applies it, the kind of value (core/plan/values.h), the
+ * least and the most if it is a number, the default, the choices, and what it does. */
+/* clang-format off */
+#define NF_CONTROLS(ROW) \
+    ROW(BATCH, batch, LOOP, COUNT, 1, 1000000000, "1", "", \
+        "Calls per sample, for code that is too short to time.") \
+    ROW(FREQ, freq, METER, CLOCK, 100000, 10000000, "base", "base,min,turbo,keep", \
+        "The core clock; also a rate such as 2000MHz or 2GHz.") \
+    ROW(UNCORE, uncore, METER, CLOCK, 100000, 10000000, "keep", "keep", \
+        "The uncore clock; also a rate such as 2GHz.") \
+    ROW(CPU, cpu, LOOP, CPU, 0, 65535, "", "each-type,all", \
+        "Where to measure; also an index. Default: a performance core.") \
+    ROW(LAYOUT, layout, LOOP, LAYOUT, 0, 0, "vary", \
+        "vary,fixed,stack,heap,code,pages,no-stack,no-heap,no-code,no-pages", \
+        "What moves between rounds. Parts can be joined, as in stack+heap.") \
+    ROW(PAGESIZE, pagesize, LOOP, WORD, 0, 0, "4K", "4K,2M", "The size of the heap's pages.") \
+    ROW(FENCE, fence, METER, WORD, 0, 0, "lfence", "lfence,rdtscp,cpuid,cr0,serialize", \
+        "What orders the counter reads.") \
+    ROW(CACHE, cache, METER, WORD, 0, 0, "warm", "warm,cold", \
+        "cold flushes the caches before each sample.") \
+    ROW(PREDICTORS, predictors, METER, WORD, 0, 0, "warm", "warm,cold", \
+        "cold flushes the branch predictors before each sample.") \
+    ROW(PREFETCH, prefetch, METER, WORD, 0, 0, "keep", "keep,on,off", \
+        "The hardware prefetchers; keep leaves them as found.") \
+    ROW(SSBD, ssbd, METER, WORD, 0, 0, "keep", "keep,on,off", \
+        "on stops loads from passing stores with unknown addresses.") \
+    ROW(C1E, c1e, METER, WORD, 0, 0, "keep", "keep,on,off", \
+        "The idle state that lowers the clock.") \
+    ROW(NEIGHBOUR, neighbour, LOOP, WORD, 0, 0, "none", "none,spin,stream,share,sibling", \
+        "What the other cores do; sibling loads the SMT twin.") \
+    ROW(SCHED, sched, METER, WORD, 0, 0, "normal", "normal,fifo", "The scheduling class on Linux.")
+
+#define NF_CONTROL_NUMBER(name, ...)     NF_CONTROL_##name,
+#define NF_CONTROL_FIELD(name, key, ...) uint32_t key;
+
+enum nf_control { NF_CONTROLS(NF_CONTROL_NUMBER) NF_CONTROL_COUNT };
+
+/* What a plan asks of one series: a choice as its index, a rate in kHz, layout as its parts. */
+struct nf_settings {
+    union {
+        struct { NF_CONTROLS(NF_CONTROL_FIELD) };
+        uint32_t of[NF_CONTROL_COUNT];
+    };
+};
+/* clang-format on */
+
+/* The choices, in the order of their rows. */
+enum nf_freq { NF_FREQ_BASE, NF_FREQ_MIN, NF_FREQ_TURBO, NF_FREQ_KEEP };
 enum nf_fence {
     NF_FENCE_LFENCE,
     NF_FENCE_RDTSCP,
@@ -16,21 +67,21 @@ enum nf_warmth { NF_WARM, NF_COLD };
 enum nf_neighbour { NF_ALONE, NF_SPIN, NF_STREAM, NF_SHARE, NF_SIBLING };
 enum nf_pagesize { NF_PAGES_4K, NF_PAGES_2M };
 enum nf_sched { NF_SCHED_NORMAL, NF_SCHED_FIFO };
+
 enum nf_layout_part { NF_VARY_STACK = 1, NF_VARY_HEAP = 2, NF_VARY_CODE = 4, NF_VARY_PAGES = 8 };
 #define NF_VARY_ALL 15u
+extern const char *const nf_layout_part_names[4]; /* by bit number */
 
-struct nf_settings {
-    unsigned cpu;
-    enum nf_freq freq;
-    uint32_t freq_khz;         /* for NF_FREQ_EXACT */
-    uint32_t uncore_khz;       /* 0: as found */
-    unsigned layout;           /* the parts that vary */
-    enum nf_pagesize pagesize; /* of the heap */
-    enum nf_fence fence;
-    enum nf_warmth cache, predictors;
-    enum nf_switch prefetch, ssbd, c1e;
-    enum nf_neighbour neighbour;
-    enum nf_sched sched; /* Linux only; the image has no scheduler to ask */
-    uint32_t batch;      /* calls per sample */
-};
+/* The rate that freq names; 0 if it is one of the words. */
+static inline uint32_t nf_exact_khz(const struct nf_settings *settings)
+{
+    return settings->freq > NF_FREQ_KEEP ? settings->freq : 0;
+}
+
+const char *nf_control_key(enum nf_control control);
+/* NF_CONTROL_COUNT if the key is no control's. */
+enum nf_control nf_control_named(const char *key);
+enum nf_applier nf_control_applier(enum nf_control control);
+/* True for `keep`, which asks for nothing and so says nothing about the state. */
+bool nf_control_keeps(enum nf_control control, uint64_t value);
 #endif

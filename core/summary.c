@@ -157,19 +157,26 @@ double nf_median(const double *values, size_t count)
     return nf_quantile(values, count, 0.5);
 }
 
-static void find_spreads(const struct nf_series *series, struct nf_column *column, double *floors)
+double nf_floor(const double *values, size_t count, double step, double *median)
 {
     static const double wanted[] = {0.05, 0.5, 0.95};
-    double lowest = INFINITY, highest = -INFINITY, at[3];
+    double at[3];
+    nf_quantiles(values, count, wanted, 3, at);
+    *median = at[1];
+    return at[1] > 0 && count > 1 ? NF_MAX(at[2] - at[0], step) / at[1] : NAN;
+}
+
+static void find_spreads(const struct nf_series *series, struct nf_column *column, double *floors)
+{
+    double lowest = INFINITY, highest = -INFINITY, median;
     size_t floor_count = 0;
     for (size_t i = 0; i < series->round_count; i++) {
         const struct nf_round *round = &series->rounds[i];
-        nf_quantiles(column->values + round->first, round->count, wanted, 3, at);
-        lowest = NF_MIN(lowest, at[1]);
-        highest = NF_MAX(highest, at[1]);
-        /* One sample has no spread to show. */
-        if (at[1] > 0 && round->count > 1)
-            floors[floor_count++] = NF_MAX(at[2] - at[0], column->step) / at[1];
+        floors[floor_count] =
+            nf_floor(column->values + round->first, round->count, column->step, &median);
+        floor_count += !isnan(floors[floor_count]);
+        lowest = NF_MIN(lowest, median);
+        highest = NF_MAX(highest, median);
     }
     struct nf_summary *summary = &column->summary;
     if (summary->median <= 0)

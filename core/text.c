@@ -32,6 +32,12 @@ void nf_append(char *out, size_t size, const char *format, ...)
     va_end(args);
 }
 
+void nf_copy_text(char *out, size_t size, const char *text)
+{
+    if (text[nf_format(out, size, "%s", text)])
+        memcpy(out + size - sizeof "...", "...", sizeof "...");
+}
+
 bool nf_fail(struct nf_error *error, const char *format, ...)
 {
     struct nf_error made; /* an argument may be the error's old text */

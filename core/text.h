@@ -19,6 +19,9 @@ NF_PRINTF(3, 4) size_t nf_format(char *out, size_t size, const char *format, ...
 size_t nf_vformat(char *out, size_t size, const char *format, va_list args);
 NF_PRINTF(3, 4) void nf_append(char *out, size_t size, const char *format, ...);
 
+/* A text that does not fit is cut, and ends in dots. size is over 3. */
+void nf_copy_text(char *out, size_t size, const char *text);
+
 /* A measured value for people: whole numbers in full, others to four or more digits. The struct
  * lets a call stand in an argument list: nf_number(x).text. */
 struct nf_number {
@@ -38,6 +41,9 @@ char nf_lower(char letter);
 /* These two ignore case. A pattern has `*` and `?` only; a star also matches slashes. */
 bool nf_same_word(const char *a, const char *b);
 bool nf_glob_match(const char *pattern, const char *text);
+
+/* The place of a word among the names; 0 if it is none of them. */
+size_t nf_word_index(const char *word, const char *const *names, size_t count);
 
 /* Decimal or 0x digits. Advances *text past them; false if there are none, or on overflow. */
 bool nf_scan_u64(const char **text, uint64_t *value);

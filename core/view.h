@@ -4,6 +4,8 @@
 #include "core/results.h"
 #include "core/text.h"
 
+#define NF_WHICH_COLUMN "nothing shows which column is the measurement; name it with --counter NAME"
+
 /* The ending of a noun after this count. */
 static inline const char *nf_plural(uint64_t count)
 {

@@ -11,28 +11,32 @@
 
 #define FEATURES_ECX_RDRAND BIT64(30)
 
-static struct nf_facts box;
+static struct {
+    char date[RTC_DATE_SIZE];
+    struct nf_box box;
+    bool uefi;
+} at_boot;
 
 void describe_box(const struct handoff *handoff)
 {
     uint8_t registers[RTC_REGISTER_COUNT];
-    char date[RTC_DATE_SIZE];
-    if (acpi_hardware(acpi_get("FACP")).has_rtc && rtc_read(registers) &&
-        rtc_format(registers, date))
-        nf_fact_set(&box, "date", "%s", date);
-    smbios_describe(smbios_structures(handoff->smbios, memory_view_table), &box);
-    nf_fact_set(&box, "boot", "%s", handoff->uefi ? "UEFI" : "BIOS");
+    if (!acpi_hardware(acpi_get("FACP")).has_rtc || !rtc_read(registers) ||
+        !rtc_format(registers, at_boot.date))
+        at_boot.date[0] = '\0';
+    smbios_describe(smbios_structures(handoff->smbios, memory_view_table), &at_boot.box);
+    at_boot.uefi = handoff->uefi;
 }
 
-enum nf_platform platform_describe(struct nf_facts *facts)
+void platform_describe(struct nf_run *run)
 {
-    for (const char *key = nf_fact_next(&box, NULL); key; key = nf_fact_next(&box, key))
-        nf_fact_set(facts, key, "%s", nf_fact(&box, key));
-    cpus_describe(facts);
-    memory_describe(facts);
-    chipset_watchdogs_describe(facts);
-    output_describe(facts);
-    return core_platform();
+    run->platform = core_platform();
+    run->box = at_boot.box;
+    nf_copy_text(run->date, sizeof run->date, at_boot.date);
+    nf_fact_set(&run->facts, "boot", "%s", at_boot.uefi ? "UEFI" : "BIOS");
+    cpus_describe(run);
+    memory_describe(&run->facts);
+    chipset_watchdogs_describe(&run->facts);
+    output_describe(&run->facts);
 }
 
 /* Under an emulator that counts instructions, the TSC is the same on every boot. */
@@ -41,5 +45,5 @@ uint64_t platform_entropy(void)
     uint64_t sources[] = {hw_rdtsc(), platform_log_room(), 0};
     if (core_identity()->features.ecx & FEATURES_ECX_RDRAND)
         __asm__ volatile("rdrand %0" : "=r"(sources[2]));
-    return nf_hash(sources, sizeof sources, nf_hash(box.text, box.used, 0));
+    return nf_hash(sources, sizeof sources, nf_hash(&at_boot, sizeof at_boot, 0));
 }

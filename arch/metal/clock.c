@@ -112,8 +112,8 @@ static const struct trial *try_clock(uint32_t khz, struct speedometer *meter)
 static struct trial try_settings(const struct nf_settings *settings, struct speedometer *meter)
 {
     const struct clock_scale *scale = clock_scale();
-    if (settings->freq == NF_FREQ_EXACT)
-        return *try_clock(settings->freq_khz, meter);
+    if (nf_exact_khz(settings))
+        return *try_clock(nf_exact_khz(settings), meter);
 
     uint32_t nominal = settings->freq == NF_FREQ_MIN ? scale->min_khz : scale->base_khz;
     struct trial trial = *try_clock(nominal * bus_factor(), meter);
@@ -142,8 +142,7 @@ static bool finer_could_help(const struct nf_settings *settings, const struct tr
         clocks_match(trial->got_khz, trial->asked_khz) || trial->asked_khz > scale->max_khz)
         return false;
     bool on_offer = clocks_match(clock_level_khz(scale, trial->level), trial->asked_khz);
-    return scale->interface == CLOCK_P_STATES ? settings->freq == NF_FREQ_EXACT && !on_offer
-                                              : on_offer;
+    return scale->interface == CLOCK_P_STATES ? nf_exact_khz(settings) && !on_offer : on_offer;
 }
 
 static const char *why_not_pinned(const struct trial *trial)
@@ -159,21 +158,23 @@ static const char *why_not_pinned(const struct trial *trial)
     return clock_dissenters() ? "not every CPU took the request" : "the request was not followed";
 }
 
-static void describe_trial(const struct trial *trial, struct nf_facts *facts)
+static void describe_trial(const struct trial *trial, struct nf_series *series)
 {
     const char *interface = clock_interface_name(trial->interface);
     if (trial->got_khz == 0)
-        nf_fact_set(facts, "got-freq",
-                    "an unknown clock, not pinned: this core's clock cannot be measured");
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT,
+                            "an unknown clock, not pinned: this core's clock cannot be measured");
     else if (clocks_match(trial->got_khz, trial->asked_khz))
-        nf_fact_set(facts, "got-freq", "%u MHz by %s", mhz(trial->got_khz), interface);
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT, "%u MHz by %s", mhz(trial->got_khz),
+                            interface);
     else
-        nf_fact_set(facts, "got-freq", "%u MHz for %u by %s, not pinned: %s", mhz(trial->got_khz),
-                    mhz(trial->asked_khz), interface, why_not_pinned(trial));
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT, "%u MHz for %u by %s, not pinned: %s",
+                            mhz(trial->got_khz), mhz(trial->asked_khz), interface,
+                            why_not_pinned(trial));
 }
 
 static struct clock_goal prepare_level(const struct nf_settings *settings,
-                                       struct speedometer *meter, struct nf_facts *facts)
+                                       struct speedometer *meter, struct nf_series *series)
 {
     clock_save_request();
     struct trial trial = try_settings(settings, meter);
@@ -182,8 +183,8 @@ static struct clock_goal prepare_level(const struct nf_settings *settings,
         if (clock_scale()->interface != CLOCK_NONE)
             trial = try_settings(settings, meter);
     }
-    describe_trial(&trial, facts);
-    nf_fact_set(facts, "asked-khz", "%u", trial.asked_khz);
+    describe_trial(&trial, series);
+    series->asked_khz = trial.asked_khz;
     clock_restore_request();
     unsettled = true;
     return (struct clock_goal){REQUEST_LEVEL, trial.asked_khz};
@@ -200,7 +201,7 @@ static uint32_t measure_as_found(struct speedometer *meter)
     return *khz;
 }
 
-static void describe_found(uint32_t khz, struct nf_facts *facts)
+static void describe_found(uint32_t khz, struct nf_series *series)
 {
     enum clock_interface interface = clock_scale()->interface;
     char text[96] = "";
@@ -210,11 +211,11 @@ static void describe_found(uint32_t khz, struct nf_facts *facts)
         nf_append(text, sizeof text, "%s%s off (now enabled, until a reset)", khz ? " with " : "",
                   clock_interface_name(interface));
     if (*text)
-        nf_fact_set(facts, "found-freq", "%s", text);
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_FOUND, "%s", text);
 }
 
 struct clock_goal clock_prepare(const struct nf_settings *settings, struct speedometer *meter,
-                                struct nf_facts *facts)
+                                struct nf_series *series)
 {
     const struct clock_scale *scale = clock_scale();
     struct clock_goal goal = {REQUEST_AS_FOUND, 0};
@@ -227,23 +228,23 @@ struct clock_goal clock_prepare(const struct nf_settings *settings, struct speed
     }
 
     if (settings->freq == NF_FREQ_KEEP) {
-        nf_fact_set(facts, "got-freq", "the clock as found%s, not pinned",
-                    scale->can_enable_finer || clock_finer_was_tried()
-                        ? " (unless another series enables HWP or CPPC)"
-                        : "");
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT, "the clock as found%s, not pinned",
+                            scale->can_enable_finer || clock_finer_was_tried()
+                                ? " (unless another series enables HWP or CPPC)"
+                                : "");
     } else if (scale->interface == CLOCK_NONE) {
-        nf_fact_set(facts, "got-freq", "any clock, not pinned: %s", scale->obstacle);
-        if (settings->freq == NF_FREQ_EXACT)
-            nf_fact_set(facts, "asked-khz", "%u", settings->freq_khz);
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT, "any clock, not pinned: %s",
+                            scale->obstacle);
+        series->asked_khz = nf_exact_khz(settings);
     } else if (settings->freq == NF_FREQ_TURBO) {
         goal.kind = REQUEST_TURBO;
-        nf_fact_set(facts, "got-freq", "%s, not pinned",
-                    scale->turbo_is_off ? "the highest clock, as the firmware turned turbo off"
-                                        : "turbo");
+        nf_setting_describe(
+            series, NF_CONTROL_FREQ, NF_GOT, "%s, not pinned",
+            scale->turbo_is_off ? "the highest clock, as the firmware turned turbo off" : "turbo");
     } else {
-        goal = prepare_level(settings, meter, facts);
+        goal = prepare_level(settings, meter, series);
     }
-    describe_found(found_khz, facts);
+    describe_found(found_khz, series);
     return goal;
 }
 

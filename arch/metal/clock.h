@@ -3,17 +3,17 @@
 #define NF_ARCH_METAL_CLOCK_H
 #include "arch/metal/clock_request.h"
 #include "arch/metal/speedometer.h"
-#include "core/settings.h"
+#include "core/series.h"
 
 struct clock_goal {
     enum request_kind kind;
     uint32_t khz; /* for REQUEST_LEVEL: what a round must measure to be pinned */
 };
 
-/* Tries the series' clock on the calling core, and adds asked-khz, found-freq and got-freq. Leaves
+/* Tries the series' clock on the calling core, and reports it as asked, found and got. Leaves
  * the requests as they were, but may have to enable HWP or CPPC. */
 struct clock_goal clock_prepare(const struct nf_settings *settings, struct speedometer *meter,
-                                struct nf_facts *facts);
+                                struct nf_series *series);
 
 /* Returns once the clock has settled, or after 20 ms. */
 void clock_hold(struct clock_goal goal, struct speedometer *meter);

@@ -63,10 +63,23 @@ static struct msr_bits c1e_bits(const struct cpu_id *cpu)
     return (struct msr_bits){MSR_POWER_CTL, exists ? POWER_CTL_C1E : 0, POWER_CTL_C1E};
 }
 
+/* The controls that are bits of one MSR. */
 static const struct {
-    char key[10];
+    enum nf_control control;
     struct msr_bits (*bits)(const struct cpu_id *cpu);
-} switches[] = {{"prefetch", prefetch_bits}, {"ssbd", ssbd_bits}, {"c1e", c1e_bits}};
+} switches[] = {
+    {NF_CONTROL_PREFETCH, prefetch_bits},
+    {NF_CONTROL_SSBD, ssbd_bits},
+    {NF_CONTROL_C1E, c1e_bits},
+};
+
+bool controls_include(enum nf_control control)
+{
+    for (size_t i = 0; i < ARRAY_LEN(switches); i++)
+        if (switches[i].control == control)
+            return true;
+    return control == NF_CONTROL_UNCORE;
+}
 
 /* 0 if there is none, as on the servers that moved it out of the MSRs. */
 static uint64_t uncore_limits(const struct cpu_id *cpu)
@@ -114,15 +127,17 @@ static bool pin_uncore(uint32_t khz, struct controls *controls, struct nf_error 
 bool controls_apply(const struct nf_settings *settings, struct controls *controls,
                     struct nf_error *error)
 {
-    const enum nf_switch asked[] = {settings->prefetch, settings->ssbd, settings->c1e};
+
     bool applied = true;
     controls->count = 0;
     for (size_t i = 0; i < ARRAY_LEN(switches) && applied; i++) {
+        enum nf_switch asked = settings->of[switches[i].control];
         struct msr_bits bits = switches[i].bits(core_identity());
-        bits.value ^= asked[i] == NF_OFF ? bits.mask : 0;
-        applied = asked[i] == NF_AS_FOUND || change(controls, switches[i].key, bits, error);
+        bits.value ^= asked == NF_OFF ? bits.mask : 0;
+        applied = asked == NF_AS_FOUND ||
+                  change(controls, nf_control_key(switches[i].control), bits, error);
     }
-    if (applied && (settings->uncore_khz == 0 || pin_uncore(settings->uncore_khz, controls, error)))
+    if (applied && (settings->uncore == 0 || pin_uncore(settings->uncore, controls, error)))
         return true;
     controls_restore(controls);
     return false;
@@ -142,25 +157,28 @@ void controls_restore(struct controls *controls)
         msr_set(controls->changed[--controls->count].found);
 }
 
-void controls_describe(const char *prefix, struct nf_facts *facts)
+void controls_report(struct nf_series *series, enum nf_stage stage)
 {
     const struct cpu_id *cpu = core_identity();
-    char key[24];
+
     for (size_t i = 0; i < ARRAY_LEN(switches); i++) {
         struct msr_bits on = switches[i].bits(cpu);
         uint64_t value;
         if (on.mask == 0 || !msr_read(on.msr, &value))
             continue;
         uint64_t off = (value ^ on.value) & on.mask;
-        nf_format(key, sizeof key, "%s-%s", prefix, switches[i].key);
-        nf_fact_set(facts, key, "%s", off == 0 ? "on" : off == on.mask ? "off" : "partly on");
+        if (off == 0 || off == on.mask)
+            nf_setting_report(series, switches[i].control, stage, off ? NF_OFF : NF_ON);
+        else
+            nf_setting_describe(series, switches[i].control, stage, "partly on");
     }
     uint64_t limits = uncore_limits(cpu);
     unsigned least = field_get(limits, UNCORE_MIN) * 100,
              most = field_get(limits, UNCORE_MAX) * 100;
-    nf_format(key, sizeof key, "%s-uncore", prefix);
-    if (limits)
-        nf_fact_set(facts, key, least == most ? "%uMHz" : "%u..%uMHz", least, most);
+    if (limits && least == most)
+        nf_setting_report(series, NF_CONTROL_UNCORE, stage, least * 1000);
+    else if (limits)
+        nf_setting_describe(series, NF_CONTROL_UNCORE, stage, "%u..%uMHz", least, most);
 }
 
 void controls_flush_predictions(void)

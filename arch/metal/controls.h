@@ -2,18 +2,19 @@
 #ifndef NF_ARCH_METAL_CONTROLS_H
 #define NF_ARCH_METAL_CONTROLS_H
 #include "arch/metal/msr.h"
-#include "core/settings.h"
+#include "core/series.h"
 #include "core/text.h"
-
-#define CONTROL_COUNT 4
 
 struct controls {
     size_t count;
     struct {
         const char *key;
         struct msr_bits wanted, found;
-    } changed[CONTROL_COUNT];
+    } changed[NF_CONTROL_COUNT];
 };
+
+/* Whether it is one of these. */
+bool controls_include(enum nf_control control);
 
 /* Sets those that the settings ask for, and reads them back. After false, all is as it was. */
 NF_MUST_CHECK bool controls_apply(const struct nf_settings *settings, struct controls *controls,
@@ -22,8 +23,8 @@ NF_MUST_CHECK bool controls_apply(const struct nf_settings *settings, struct con
 const char *controls_lost(const struct controls *controls);
 void controls_restore(struct controls *controls);
 
-/* Adds PREFIX-KEY, with its present state, for each control that this core has. */
-void controls_describe(const char *prefix, struct nf_facts *facts);
+/* Reports the present state of each control that this core has. */
+void controls_report(struct nf_series *series, enum nf_stage stage);
 
 /* Has the core forget the targets of indirect branches, if it can. */
 void controls_flush_predictions(void);

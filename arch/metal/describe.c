@@ -42,10 +42,10 @@ static void look_for_sibling(const struct cpu_id *cpu)
 /* Reads what a series would, so that the machine file has its value at boot. */
 static void read_for_the_record(const struct cpu_id *cpu)
 {
-    static struct nf_facts unused;
+    static struct nf_series unused;
     struct nf_evidence evidence;
     clock_driver_of(cpu)->nominal_khz(cpu);
-    controls_describe("found", &unused);
+    controls_report(&unused, NF_FOUND);
     thermal_report(&evidence);
     witness_choose(&(struct event_pass){0});
 }
@@ -89,7 +89,7 @@ static void append_pmu(const struct cpu_id *cpu, const struct checked_pmu *pmu, 
         nf_append(text, size, ", left running by the firmware and taken over");
 }
 
-static void describe_counters(struct nf_facts *facts)
+static void describe_counters(struct nf_run *run)
 {
     char pmus[500] = "", failures[500] = "";
     bool checked = false;
@@ -103,26 +103,26 @@ static void describe_counters(struct nf_facts *facts)
             nf_append(failures, sizeof failures, "%s%s: %s", *failures ? "; " : "",
                       survey.cpus[kind]->core, pmu->failure);
     }
-    nf_fact_set(facts, "pmu", "%s", pmus);
+    nf_fact_set(&run->facts, "pmu", "%s", pmus);
     if (*failures) {
-        nf_fact_set(facts, "self-check", "failed on %s", failures);
-        nf_fact_set(facts, "warning-self-check", "the counters failed their self-check");
+        nf_fact_set(&run->facts, "self-check", "failed on %s", failures);
+        nf_warn(run, NF_WARNING_SELF_CHECK, "the counters failed their self-check");
     } else {
-        nf_fact_set(facts, "self-check", checked ? "passed" : "not run: there are no counters");
+        nf_fact_set(&run->facts, "self-check",
+                    checked ? "passed" : "not run: there are no counters");
     }
 }
 
-static void describe_tsc(const struct cpu_id *cpu, struct nf_facts *facts)
+static void describe_tsc(const struct cpu_id *cpu, struct nf_run *run)
 {
     const struct tsc *tsc = tsc_info();
-    if (tsc->hz) {
-        nf_fact_set(facts, "tsc-hz", "%llu", (unsigned long long)tsc->hz);
-        nf_fact_set(facts, "tsc-source", "%s", tsc->source);
-    }
+    run->tsc_hz = tsc->hz;
+    if (tsc->hz)
+        nf_fact_set(&run->facts, "tsc-source", "%s", tsc->source);
     /* Intel's has had a constant rate since before the flag. */
     if (cpu->vendor == CPU_AMD && !*cpu->hypervisor &&
         !(cpu->extended_power.edx & CPUID_INVARIANT_TSC))
-        nf_fact_set(facts, "tsc-rate", "follows the core's clock");
+        nf_fact_set(&run->facts, "tsc-rate", "follows the core's clock");
 }
 
 /* Bits that Linux sets at boot, whatever its options. They can make the two sides differ. */
@@ -150,7 +150,7 @@ static void describe_linux_bits(const struct cpu_id *cpu, struct nf_facts *facts
         nf_fact_set(facts, "unlike-linux", "these MSR bits are clear:%s", text);
 }
 
-void meter_describe(struct nf_facts *facts)
+void meter_describe(struct nf_run *run)
 {
     const struct cpu_id *cpu = core_identity();
     unsigned silent = 0;
@@ -158,19 +158,19 @@ void meter_describe(struct nf_facts *facts)
     for (unsigned other = 0; other < hw_cpu_count(); other++)
         silent += other != hw_cpu_index() && !hw_on_cpu(other, visit, NULL);
 
-    cpu_describe(cpu, facts);
+    cpu_describe(cpu, &run->box);
     if (survey.microcode && core_platform() != NF_EMULATOR)
-        nf_fact_set(facts, "microcode", "0x%x", survey.microcode);
-    nf_fact_set(facts, "smt", "%s",
+        nf_format(run->box.microcode, sizeof run->box.microcode, "0x%x", survey.microcode);
+    nf_fact_set(&run->facts, "smt", "%s",
                 survey.sibling_seen ? "on, with the sibling parked"
                 : survey.first_core ? "the core has two threads, but no sibling was started"
                                     : "off");
-    describe_tsc(cpu, facts);
-    describe_counters(facts);
-    describe_linux_bits(cpu, facts);
+    describe_tsc(cpu, run);
+    describe_counters(run);
+    describe_linux_bits(cpu, &run->facts);
     if (survey.microcode_differs)
-        nf_fact_set(facts, "warning-microcode", "the CPUs run different microcode");
+        nf_warn(run, NF_WARNING_MICROCODE, "the CPUs run different microcode");
     if (silent)
-        nf_fact_set(facts, "warning-silent-cpus",
-                    "%u CPUs did not answer, and may outvote the clock", silent);
+        nf_warn(run, NF_WARNING_SILENT_CPUS, "%u CPUs did not answer, and may outvote the clock",
+                silent);
 }

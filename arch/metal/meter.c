@@ -58,9 +58,9 @@ static void mark_failures(const struct checked_pmu *pmu, struct event_pass *pass
 static void set_columns(const struct event_pass *pass, struct nf_meter_setup *setup,
                         struct window *window)
 {
-    events_set_columns(pass, tsc_info()->step, setup);
+    events_set_columns(pass, tsc_info()->step, NF_RINGS_ALL, setup);
     if (tsc_info()->counts_instructions)
-        nf_format(setup->columns[0].unit, sizeof setup->columns[0].unit, "instructions");
+        nf_column_set_unit(&setup->columns[0], nf_unit_of(NF_INSTRUCTIONS));
     for (size_t i = 0; i < pass->count; i++) {
         const struct event *event = &pass->events[i];
         if (event->state == NF_COLUMN_UNAVAILABLE)
@@ -93,26 +93,28 @@ static bool plan_counters(struct nf_meter_setup *setup, const char *events, stru
     return true;
 }
 
-static bool choose_fence(enum nf_fence fence, struct window *window, struct nf_facts *facts,
+static bool choose_fence(enum nf_fence fence, struct window *window, struct nf_series *series,
                          struct nf_error *error)
 {
     if (!window_check_fence(core_identity(), fence, true, error))
         return false;
     bool replaced = fence == NF_FENCE_LFENCE && !controls_serialize_lfence();
     window->fence = replaced ? NF_FENCE_CPUID : fence;
-    nf_fact_set(facts, "got-fence", "%s%s", window_fence_name(window->fence),
-                replaced ? ", as lfence cannot be made to wait on this core" : "");
+    nf_setting_report(series, NF_CONTROL_FENCE, NF_GOT, window->fence);
+    if (replaced)
+        nf_setting_describe(series, NF_CONTROL_FENCE, NF_GOT,
+                            "cpuid, as lfence cannot be made to wait on this core");
     return true;
 }
 
-static bool try_controls(const struct nf_settings *settings, struct nf_facts *facts,
+static bool try_controls(const struct nf_settings *settings, struct nf_series *series,
                          struct nf_error *error)
 {
     struct controls controls;
-    controls_describe("found", facts);
+    controls_report(series, NF_FOUND);
     if (!controls_apply(settings, &controls, error))
         return false;
-    controls_describe("got", facts);
+    controls_report(series, NF_GOT);
     controls_restore(&controls);
     return true;
 }
@@ -132,31 +134,37 @@ static void stop_counters(const struct recipe *recipe)
 }
 
 static void try_clock(const struct nf_settings *settings, struct recipe *recipe,
-                      struct nf_facts *facts)
+                      struct nf_series *series)
 {
     bool needs_counter = !self_check()->aperf_counts_cycles;
     struct speedometer meter = {
         .counter = needs_counter && start_counters(recipe) ? recipe->cycles_counter : NO_COUNTER};
-    recipe->clock = clock_prepare(settings, &meter, facts);
+    recipe->clock = clock_prepare(settings, &meter, series);
     if (needs_counter)
         stop_counters(recipe);
 }
 
-bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_facts *facts,
+/* With no scheduler, nothing preempts a job, which is all that sched can ask for. */
+bool meter_claims(enum nf_control control)
+{
+    return control == NF_CONTROL_FREQ || control == NF_CONTROL_FENCE ||
+           control == NF_CONTROL_CACHE || control == NF_CONTROL_PREDICTORS ||
+           control == NF_CONTROL_SCHED || controls_include(control);
+}
+
+bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_series *series,
                    struct nf_error *error)
 {
     const struct nf_settings *settings = &setup->settings;
     struct recipe recipe = {.window.batch = NF_MAX(settings->batch, 1),
                             .tsc_shift = tsc_info()->shift};
-    char core_type[48];
-    cpu_core_type(core_identity(), core_type, sizeof core_type);
-    nf_fact_set(facts, "core-type", "%s", core_type);
+    cpu_core_type(core_identity(), series->core_type, sizeof series->core_type);
     if (!plan_counters(setup, events, &recipe, error) ||
-        !choose_fence(settings->fence, &recipe.window, facts, error) ||
-        !try_controls(settings, facts, error))
+        !choose_fence(settings->fence, &recipe.window, series, error) ||
+        !try_controls(settings, series, error))
         return false;
-    nf_fact_set(facts, "witness", "%s", witness_name(recipe.witness));
-    try_clock(settings, &recipe, facts);
+    series->witness = witness_coverage(recipe.witness);
+    try_clock(settings, &recipe, series);
     memcpy(setup->own, &recipe, sizeof recipe);
     return true;
 }

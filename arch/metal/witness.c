@@ -16,11 +16,11 @@ struct witness witness_choose(const struct event_pass *pass)
                             0};
 }
 
-const char *witness_name(struct witness witness)
+struct nf_witness witness_coverage(struct witness witness)
 {
-    if (witness.source == SMIS_UNSEEN)
-        return "nmi+partial";
-    return core_platform() == NF_VIRTUAL_MACHINE ? "smi+nmi+partial" : "smi+nmi";
+    bool sees_smis = witness.source != SMIS_UNSEEN;
+    return (struct nf_witness){NF_FLAG_NMI | (sees_smis ? NF_FLAG_SMI : 0),
+                               !sees_smis || core_platform() == NF_VIRTUAL_MACHINE};
 }
 
 struct interruptions witness_read(struct witness witness)

@@ -14,8 +14,7 @@ struct interruptions {
 
 /* For the calling core. */
 struct witness witness_choose(const struct event_pass *pass);
-/* For the fact `witness`. */
-const char *witness_name(struct witness witness);
+struct nf_witness witness_coverage(struct witness witness);
 
 struct interruptions witness_read(struct witness witness);
 /* The flags for what happened since *last, which is brought up to date. */

@@ -1,5 +1,6 @@
 #include "core/log/writer.h"
 
+#include "core/fields.h"
 #include "core/platform.h"
 #include "core/record.h"
 #include <string.h>
@@ -65,22 +66,20 @@ static void put_word(const char *key, const char *value)
 static void put_count(const char *key, uint64_t value)
 {
     char text[24];
-    nf_format(text, sizeof text, value >> 40 ? "0x%llx" : "%llu", (unsigned long long)value);
+    nf_format(text, sizeof text, "%llu", (unsigned long long)value);
     put_word(key, value ? text : "");
 }
 
-static void put_real(const char *key, double value)
+static void put_field(void *unused, const char *key, const char *value)
 {
-    char text[32];
-    nf_format(text, sizeof text, "%.15g", value);
-    put_word(key, isfinite(value) ? text : "");
+    (void)unused;
+    put_word(key, value);
 }
 
-static void log_facts(const char *type, size_t series, const struct nf_facts *facts)
+void nf_log_facts(const struct nf_run *run)
 {
-    begin_record(type, series);
-    for (const char *key = NULL; (key = nf_fact_next(facts, key));)
-        put_word(key, nf_fact(facts, key));
+    begin_record("facts", NO_SERIES);
+    nf_run_fields(run, put_field, NULL);
     end_record();
 }
 
@@ -103,40 +102,20 @@ void nf_log_begin(const struct nf_run *run, uint32_t id)
     draft.unsaved = 0;
     begin_record("run", NO_SERIES);
     put_word("platform", nf_platform_names[run->platform]);
-    put_word("code-hash", nf_fact(&run->facts, "code-hash"));
-    put_word("plan-hash", nf_fact(&run->facts, "plan-hash"));
+    put_word("code-hash", run->code_hash);
+    put_word("plan-hash", run->plan_hash);
     end_record();
-    struct nf_facts facts = run->facts;
-    nf_fact_set(&facts, "platform", "%s", nf_platform_names[run->platform]);
-    log_facts("facts", NO_SERIES, &facts);
+    nf_log_facts(run);
     log_long_text("plan", run->plan);
     log_long_text("registers", run->registers);
 }
 
 static void log_column(size_t series, size_t index, size_t slot, const struct nf_column *column)
 {
-    const struct nf_summary *summary = &column->summary;
     begin_record("column", series);
     put_count("c", index);
-    put_word("name", column->name);
-    put_word("unit", column->unit);
-    put_word("state", column->state == NF_COLUMN_OK ? "" : nf_column_state_names[column->state]);
-    put_word("note", column->note);
-    if (column->state != NF_COLUMN_UNAVAILABLE) {
-        put_count("slot", slot);
-        put_real("step", column->step);
-        put_real("empty", column->empty);
-    }
-    if (summary->count > 0) {
-        put_count("count", summary->count);
-        put_real("min", summary->min);
-        put_real("median", summary->median);
-        put_real("p99", summary->p99);
-        put_real("p999", summary->p999);
-        put_real("max", summary->max);
-        put_real("floor", summary->floor);
-        put_real("between", summary->between);
-    }
+    put_count("slot", column->state == NF_COLUMN_UNAVAILABLE ? 0 : slot);
+    nf_column_fields(column, put_field, NULL);
     end_record();
 }
 
@@ -152,7 +131,9 @@ void nf_log_name(size_t index, const struct nf_series *series)
 void nf_log_series(size_t index, const struct nf_series *series)
 {
     nf_log_name(index, series);
-    log_facts("about", index, &series->facts);
+    begin_record("about", index);
+    nf_series_fields(series, put_field, NULL);
+    end_record();
     for (size_t i = 0, slot = 0; i < series->column_count; i++) {
         log_column(index, i, slot, &series->columns[i]);
         slot += series->columns[i].state != NF_COLUMN_UNAVAILABLE;
@@ -176,19 +157,7 @@ void nf_log_next(size_t index, uint32_t round, uint64_t reserve)
 static void log_round_header(size_t index, const struct nf_round *round)
 {
     begin_record("round", index);
-    put_count("r", round->index);
-    put_count("layout", round->layout.index);
-    put_count("stack", round->layout.stack);
-    put_count("heap", round->layout.heap);
-    put_count("code", round->layout.code);
-    put_count("pages", round->layout.pages);
-    put_count("checksum", round->checksum);
-    put_count("first-differs", round->first_call_differs);
-    put_count("khz", round->evidence.khz);
-    put_count("pinned", round->evidence.pinned);
-    put_count("celsius", round->evidence.celsius);
-    put_word("throttle", round->evidence.throttle);
-    put_word("spoiled", round->evidence.spoiled);
+    nf_round_fields(round, put_field, NULL);
     end_record();
 }
 

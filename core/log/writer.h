@@ -5,6 +5,8 @@
 
 /* The run's platform, facts, plan and registers. */
 void nf_log_begin(const struct nf_run *run, uint32_t id);
+/* Its facts and warnings alone. The later copy of a field wins. */
+void nf_log_facts(const struct nf_run *run);
 
 /* A series' name, status, facts and columns, with their summaries if they have any. It is logged
  * before and after measuring, so that either copy can be lost. */

@@ -70,16 +70,16 @@ static bool find_choice(const char *choices, const char *text, uint64_t *index)
     return false;
 }
 
-static const char *const part_names[] = {"stack", "heap", "code", "pages"};
+const char *const nf_layout_part_names[4] = {"stack", "heap", "code", "pages"};
 
 static void format_layout(uint64_t parts, char *out, size_t size)
 {
     nf_format(out, size, "%s", parts == NF_VARY_ALL ? "vary" : parts == 0 ? "fixed" : "");
-    for (unsigned bit = 0; parts != NF_VARY_ALL && bit < ARRAY_LEN(part_names); bit++) {
+    for (unsigned bit = 0; parts != NF_VARY_ALL && bit < ARRAY_LEN(nf_layout_part_names); bit++) {
         if (parts == (NF_VARY_ALL & ~BIT64(bit)))
-            nf_format(out, size, "no-%s", part_names[bit]);
+            nf_format(out, size, "no-%s", nf_layout_part_names[bit]);
         else if (parts >> bit & 1 && __builtin_popcountll(parts) < 3)
-            nf_append(out, size, "%s%s", out[0] ? "+" : "", part_names[bit]);
+            nf_append(out, size, "%s%s", out[0] ? "+" : "", nf_layout_part_names[bit]);
     }
 }
 
@@ -139,12 +139,16 @@ bool nf_value_parse(const struct nf_key_rule *rule, const char *text, uint64_t *
                    low ? "least" : "most", rule->key.name, limit);
 }
 
+bool nf_value_is_number(const struct nf_key_rule *rule, uint64_t value)
+{
+    return kinds[rule->kind].units && (rule->kind != NF_VALUE_CLOCK || value >= rule->least);
+}
+
 void nf_value_format(const struct nf_key_rule *rule, uint64_t value, char *out, size_t size)
 {
     if (rule->kind == NF_VALUE_LAYOUT) {
         format_layout(value, out, size);
-    } else if (rule->kind == NF_VALUE_WORD ||
-               (rule->kind == NF_VALUE_CLOCK && value < rule->least)) {
+    } else if (!nf_value_is_number(rule, value)) {
         const char *choices = rule->key.choices;
         while (nf_list_next(&choices, out, size) && value > 0)
             value--;

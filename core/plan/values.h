@@ -1,4 +1,4 @@
-/* The values of plan keys: what each key takes, sweeps, and how a value becomes a setting. */
+/* The values of plan keys: what each key takes, and sweeps. */
 #ifndef NF_CORE_PLAN_VALUES_H
 #define NF_CORE_PLAN_VALUES_H
 #include "core/plan.h"
@@ -36,9 +36,13 @@ struct nf_key_rule {
 const struct nf_key_rule *nf_rule_at(size_t index);
 const struct nf_key_rule *nf_rule_named(const char *name);
 struct nf_key_rule nf_param_rule(const char *name);
+const struct nf_key_rule *nf_control_rule(enum nf_control control);
 
 NF_MUST_CHECK bool nf_value_parse(const struct nf_key_rule *rule, const char *text, uint64_t *value,
                                   struct nf_error *error);
+/* False for one of the key's words. */
+bool nf_value_is_number(const struct nf_key_rule *rule, uint64_t value);
+
 /* The one spelling of a value, as it stands in a series' name. */
 void nf_value_format(const struct nf_key_rule *rule, uint64_t value, char *out, size_t size);
 
@@ -51,6 +55,4 @@ struct nf_sweep {
 NF_MUST_CHECK bool nf_sweep_parse(const struct nf_key_rule *rule, const char *list,
                                   struct nf_sweep *sweep, struct nf_error *error);
 
-/* Sets the field for a key that can be swept. */
-void nf_settings_set(struct nf_settings *settings, const char *key, uint64_t value);
 #endif

@@ -25,8 +25,7 @@ void nf_collect_pilot(struct nf_trial *trial, const struct nf_job *job)
 {
     if (trial->task != &nf_workload_task)
         return;
-    nf_fact_set(&trial->series.facts, "checksum", "0x%llx",
-                (unsigned long long)job->round.checksum);
+    trial->series.checksum = NF_KNOWN(job->round.checksum);
     for (size_t i = 0, slot = 0; i < trial->series.column_count; i++)
         if (trial->columns[i].state != NF_COLUMN_UNAVAILABLE)
             trial->columns[i].empty = job->empty[slot++];
@@ -34,12 +33,10 @@ void nf_collect_pilot(struct nf_trial *trial, const struct nf_job *job)
 
 static void note_spin(struct nf_trial *trial, const struct nf_job *job)
 {
-    struct nf_facts *facts = &trial->series.facts;
-    uint64_t spun = nf_fact_u64(facts, "spun-ticks") + job->spun_ticks;
-    nf_fact_set(facts, "spun-ticks", "%llu", (unsigned long long)spun);
-    nf_fact_set(facts, "gap-ticks", "%llu", (unsigned long long)job->gap_ticks);
+    trial->series.spun_ticks += job->spun_ticks;
+    trial->series.gap_ticks = job->gap_ticks;
     if (job->spun_ticks < trial->extent)
-        nf_fact_set(facts, "note",
+        nf_fact_set(&trial->series.facts, "note",
                     "there were more gaps than runs allows, so rounds ended early; raise runs");
 }
 

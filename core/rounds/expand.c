@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define MAX_AXES (NF_MAX_PARAMS + 16)
+#define MAX_AXES (NF_MAX_PARAMS + NF_CONTROL_COUNT)
 
 /* A key and the values that it takes in turn. */
 struct axis {
@@ -23,13 +23,23 @@ struct subject {
     const struct nf_workload *workload;
 };
 
+/* What mode=investigate changes, one at a time. */
 static const struct {
-    const char *key, *value;
-} controls[] = {
-    {"layout", "no-stack"}, {"layout", "no-heap"},   {"layout", "no-code"},
-    {"layout", "no-pages"}, {"layout", "fixed"},     {"ssbd", "on"},
-    {"prefetch", "off"},    {"predictors", "cold"},  {"cache", "cold"},
-    {"neighbour", "spin"},  {"neighbour", "stream"}, {"neighbour", "sibling"},
+    enum nf_control control;
+    uint32_t value;
+} changes[] = {
+    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_STACK},
+    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_HEAP},
+    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_CODE},
+    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_PAGES},
+    {NF_CONTROL_LAYOUT, 0},
+    {NF_CONTROL_SSBD, NF_ON},
+    {NF_CONTROL_PREFETCH, NF_OFF},
+    {NF_CONTROL_PREDICTORS, NF_COLD},
+    {NF_CONTROL_CACHE, NF_COLD},
+    {NF_CONTROL_NEIGHBOUR, NF_SPIN},
+    {NF_CONTROL_NEIGHBOUR, NF_STREAM},
+    {NF_CONTROL_NEIGHBOUR, NF_SIBLING},
 };
 
 struct nf_trial *nf_add_trial(struct nf_study *study, const struct nf_trial *model,
@@ -59,23 +69,21 @@ struct nf_trial *nf_add_trial(struct nf_study *study, const struct nf_trial *mod
 static bool add_controls(struct nf_study *study, const struct nf_trial *baseline,
                          struct nf_error *error)
 {
-    for (size_t i = 0; i < ARRAY_LEN(controls); i++) {
-        const char *key = controls[i].key, *text = controls[i].value;
-        char word[32];
-        uint64_t value = 0;
-        if (nf_fact_is(&baseline->series.facts, key, text))
+    static struct nf_trial model;
+    for (size_t i = 0; i < ARRAY_LEN(changes); i++) {
+        enum nf_control control = changes[i].control;
+        if (baseline->setup.settings.of[control] == changes[i].value)
             continue;
-        nf_format(word, sizeof word, "%s=%s", key, text);
-        struct nf_trial *trial = nf_add_trial(study, baseline, word, error);
-        if (!trial || !nf_value_parse(nf_rule_named(key), text, &value, error))
-            return false;
-        nf_settings_set(&trial->setup.settings, key, value);
+        model = *baseline;
+        model.first_pass_only = true;
+        model.setup.settings.of[control] = changes[i].value;
         /* Holding one part still must not set others moving. */
-        trial->setup.settings.layout &= baseline->setup.settings.layout;
-        trial->first_pass_only = true;
-        nf_fact_set(&trial->series.facts, key, "%s", text);
-        nf_fact_set(&trial->series.facts, "baseline", "%s", baseline->series.name);
-        nf_fact_set(&trial->series.facts, "control", "%s", word);
+        model.setup.settings.layout &= baseline->setup.settings.layout;
+        model.series.settings[control].asked = NF_KNOWN(changes[i].value);
+        model.series.changed = control;
+        memcpy(model.series.baseline, baseline->series.name, sizeof model.series.baseline);
+        if (!nf_add_trial(study, &model, nf_series_change(&model.series).text, error))
+            return false;
     }
     return true;
 }
@@ -170,19 +178,22 @@ static size_t find_axes(const struct nf_plan *plan, const struct subject *subjec
 
 static void apply_axis(struct nf_trial *trial, const struct axis *axis)
 {
-    char text[32];
+    struct nf_series *series = &trial->series;
     uint64_t value = axis->sweep.values[axis->at];
-    nf_value_format(&axis->rule, value, text, sizeof text);
-    nf_fact_set(&trial->series.facts, axis->name, "%s", text);
-    if (axis->in_name)
-        nf_append(trial->series.name, sizeof trial->series.name, "/%s=%s", axis->name, text);
     if (!axis->is_param) {
-        nf_settings_set(&trial->setup.settings, axis->name, value);
+        enum nf_control control = nf_control_named(axis->name);
+        trial->setup.settings.of[control] = (uint32_t)value;
+        series->settings[control] = (struct nf_setting){NF_KNOWN(value), .swept = axis->in_name};
         return;
     }
-    struct nf_param_value *param = &trial->params[trial->param_count++];
+    struct nf_param_value *given = &trial->params[trial->param_count++];
+    memcpy(given->name, axis->name, sizeof given->name);
+    given->value = value;
+
+    struct nf_param *param = &series->params[series->param_count++];
+    *param = (struct nf_param){.value = (double)value, .swept = axis->in_name};
     memcpy(param->name, axis->name, sizeof param->name);
-    param->value = value;
+    nf_value_format(&axis->rule, value, param->text, sizeof param->text);
 }
 
 static bool add_combination(struct nf_study *study, const struct subject *subject,
@@ -202,17 +213,14 @@ static bool add_combination(struct nf_study *study, const struct subject *subjec
                                      : "default",
     };
     struct nf_series *series = &model.series;
-    nf_format(series->name, sizeof series->name, "%s", subject->name);
-    nf_fact_set(&series->facts, "workload", "%s", subject->name);
+    nf_format(series->workload, sizeof series->workload, "%s", subject->name);
     for (size_t i = 0; i < axis_count; i++)
         apply_axis(&model, &axes[i]);
-    if (subject->workload && subject->workload->operations)
-        nf_fact_set(&series->facts, "operations", "%llu",
-                    (unsigned long long)subject->workload->operations);
-    if (subject->workload && variant[0]) {
-        nf_fact_set(&series->facts, "variant", "%s", variant);
-        nf_append(series->name, sizeof series->name, "/variant=%s", variant);
+    if (subject->workload) {
+        series->operations = subject->workload->operations;
+        nf_format(series->variant, sizeof series->variant, "%s", variant);
     }
+    nf_series_name(series, true, SIZE_MAX, series->name);
     return nf_add_trial(study, &model, NULL, error) &&
            (!investigating || add_controls(study, &model, error));
 }
@@ -266,9 +274,10 @@ bool nf_expand(struct nf_study *study, struct nf_error *error)
     if (nf_plan_is(study->plan, "mode", "paoloni"))
         return add_subject(study, &(struct subject){.name = "paoloni", .task = &nf_paoloni_task},
                            error) &&
-               add_subject(study,
-                           &(struct subject){.name = "resolution", .task = &nf_resolution_task},
-                           error);
+               add_subject(
+                   study,
+                   &(struct subject){.name = NF_RESOLUTION_WORKLOAD, .task = &nf_resolution_task},
+                   error);
     const char *given = nf_plan_given(study->plan, "workloads"), *list = given ? given : "*";
     char pattern[NF_ITEM_SIZE];
     while (nf_list_next(&list, pattern, sizeof pattern))

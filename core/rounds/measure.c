@@ -1,6 +1,7 @@
 /* A run's steps in order: describe, expand, prepare, pilot, rounds, summaries. */
 #include "core/measure.h"
 
+#include "core/fields.h"
 #include "core/hash.h"
 #include "core/log/writer.h"
 #include "core/rounds/collect.h"
@@ -12,53 +13,58 @@
 
 static struct nf_study study;
 
-static void describe_build(struct nf_facts *facts, const struct nf_payload *payload)
+static void describe_builds(struct nf_run *run, const struct nf_payload *payload)
 {
-    for (size_t i = 0; i < payload->variant_count; i++) {
-        const struct nf_variant *variant = &payload->variants[i];
-        const char *dash = variant->name[0] ? "-" : "";
-        char key[64];
-        nf_format(key, sizeof key, "compiler%s%s", dash, variant->name);
-        nf_fact_set(facts, key, "%.100s", variant->compiler);
-        nf_format(key, sizeof key, "flags%s%s", dash, variant->name);
-        nf_fact_set(facts, key, "%s", variant->flags);
+    run->builds = platform_alloc(payload->variant_count * sizeof *run->builds);
+    for (; run->builds && run->build_count < payload->variant_count; run->build_count++) {
+        const struct nf_variant *variant = &payload->variants[run->build_count];
+        struct nf_build *build = &run->builds[run->build_count];
+        nf_copy_text(build->variant, sizeof build->variant, variant->name);
+        nf_copy_text(build->compiler, sizeof build->compiler, variant->compiler);
+        nf_copy_text(build->flags, sizeof build->flags, variant->flags);
     }
+}
+
+static void hash_field(void *hash, const char *key, const char *value)
+{
+    (void)key;
+    *(uint64_t *)hash = nf_hash(value, strlen(value), *(uint64_t *)hash);
 }
 
 static void describe_plan(void)
 {
     static char words[NF_PLAN_SIZE];
-    struct nf_facts *facts = &study.run.facts;
+    struct nf_run *run = &study.run;
     study.seed = nf_plan_given(study.plan, "seed") ? nf_plan_count(study.plan, "seed")
                                                    : (uint32_t)platform_entropy();
     nf_plan_words(study.plan, words);
-    study.run.plan = words;
-    nf_fact_set(facts, "label", "%s", nf_plan_value(study.plan, "label"));
-    nf_fact_set(facts, "seed", "%llu", (unsigned long long)study.seed);
-    char mode[16];
-    nf_format(mode, sizeof mode, "%s", nf_plan_value(study.plan, "mode"));
-    for (char *at = mode; *at; at++)
-        *at = nf_lower(*at);
-    nf_fact_set(facts, "mode", "%s", mode);
-    nf_fact_set(facts, "code-hash", "%016llx", (unsigned long long)study.catalogue->code_hash);
-    nf_fact_set(facts, "plan-hash", "%016llx", (unsigned long long)nf_plan_hash(study.plan));
+    run->plan = words;
+    run->seed = NF_KNOWN(study.seed);
+    run->mode = nf_plan_count(study.plan, "mode");
+    run->usb_off = nf_plan_is(study.plan, "usb", "off");
+    nf_copy_text(run->label, sizeof run->label, nf_plan_value(study.plan, "label"));
+    nf_format(run->code_hash, sizeof run->code_hash, "%016llx",
+              (unsigned long long)study.catalogue->code_hash);
+    nf_format(run->plan_hash, sizeof run->plan_hash, "%016llx",
+              (unsigned long long)nf_plan_hash(study.plan));
 }
 
 /* With no plan, only the platform is described: a refusal touches no counter. */
 static void begin_run(void)
 {
     struct nf_run *run = &study.run;
-    nf_fact_set(&run->facts, "version", "%s", NF_VERSION);
-    run->platform = platform_describe(&run->facts);
+    nf_format(run->version, sizeof run->version, "%s", NF_VERSION);
+    platform_describe(run);
     if (study.plan) {
         describe_plan();
-        meter_describe(&run->facts);
+        meter_describe(run);
         run->registers = meter_registers();
-        describe_build(&run->facts, study.catalogue->payload);
+        describe_builds(run, study.catalogue->payload);
     }
     uint64_t unique[] = {platform_entropy(), platform_log_room()};
-    nf_log_begin(run, (uint32_t)nf_hash(run->facts.text, run->facts.used,
-                                        nf_hash(unique, sizeof unique, 0)));
+    uint64_t id = nf_hash(unique, sizeof unique, 0);
+    nf_run_fields(run, hash_field, &id);
+    nf_log_begin(run, (uint32_t)id);
     nf_view_machine(nf_log_text, run);
 }
 

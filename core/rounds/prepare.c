@@ -8,7 +8,7 @@
 struct request {
     struct nf_meter_setup setup;
     const char *events;
-    struct nf_facts facts;
+    struct nf_series series;
     struct nf_error why;
     bool accepted;
 };
@@ -17,16 +17,25 @@ static void ask_meter(void *arg)
 {
     struct request *request = arg;
     request->accepted =
-        meter_prepare(&request->setup, request->events, &request->facts, &request->why);
+        meter_prepare(&request->setup, request->events, &request->series, &request->why);
 }
 
 static bool ask(const struct nf_study *study, const struct nf_trial *trial, struct request *request)
 {
-    const struct nf_facts *facts = &trial->series.facts;
+    const struct nf_settings *settings = &trial->setup.settings;
+    uint64_t layout = trial->series.settings[NF_CONTROL_LAYOUT].asked.value;
     struct nf_fault fault;
-    *request = (struct request){trial->setup, trial->events, *facts, {""}, false};
+    *request = (struct request){trial->setup, trial->events, trial->series, {""}, false};
+    for (enum nf_control control = 0; control < NF_CONTROL_COUNT; control++)
+        if (nf_control_applier(control) == NF_BY_METER && settings->of[control] &&
+            !meter_claims(control))
+            return nf_fail(&request->why,
+                           study->run.platform == NF_LINUX
+                               ? "%s: a Linux process cannot set this for itself; boot the image"
+                               : "%s: the image cannot set this; measure on Linux",
+                           nf_control_key(control));
     if (study->run.platform == NF_LINUX &&
-        (nf_fact_is(facts, "layout", "pages") || nf_fact_is(facts, "layout", "no-pages")))
+        (layout == NF_VARY_PAGES || layout == (NF_VARY_ALL & ~NF_VARY_PAGES)))
         return nf_fail(&request->why,
                        "Linux chooses the physical pages; boot the image for this layout");
     if (!platform_run_job(trial->setup.settings.cpu, PREPARE_TIMEOUT_MS, ask_meter, request,
@@ -41,7 +50,7 @@ static void prepare_trial(const struct nf_study *study, struct nf_trial *trial,
 {
     struct nf_series *series = &trial->series;
     bool accepted = ask(study, trial, request);
-    series->facts = request->facts;
+    *series = request->series;
     if (!accepted) {
         series->status = NF_SKIPPED;
         nf_fact_set(&series->facts, "why", "%s", request->why.text);
@@ -53,11 +62,8 @@ static void prepare_trial(const struct nf_study *study, struct nf_trial *trial,
     if (trial->task->shape)
         trial->task->shape(trial);
     trial->width = NF_ROW_VALUES;
-    for (size_t i = 0; i < series->column_count; i++) {
-        trial->columns[i].empty = NAN;
-        trial->columns[i].summary = NF_UNKNOWN_SUMMARY;
+    for (size_t i = 0; i < series->column_count; i++)
         trial->width += trial->columns[i].state != NF_COLUMN_UNAVAILABLE;
-    }
 }
 
 /* Each further pass is a series of its own, so that its columns are never joined with another's. */
@@ -72,7 +78,7 @@ static bool add_passes(struct nf_study *study, const struct nf_trial *first,
             return false;
         trial->setup = (struct nf_meter_setup){.settings = first->setup.settings, .pass = pass};
         trial->series.column_count = 0;
-        nf_fact_set(&trial->series.facts, "pass", "%u", pass + 1);
+        trial->series.pass = pass + 1;
         prepare_trial(study, trial, request);
     }
     return true;

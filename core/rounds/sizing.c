@@ -3,8 +3,6 @@
 #include "core/rounds/job.h"
 #include "core/view.h"
 
-#include <string.h>
-
 #define INVESTIGATE_ROUNDS 400
 #define ENSEMBLE_SAMPLES   1000
 #define MOST_GAPS          200000
@@ -33,8 +31,7 @@ static double budget_ticks(const struct nf_plan *plan)
 
 static double slowdown(const struct nf_trial *trial)
 {
-    return strcmp(trial->setup.columns[0].unit, "instructions") == 0 ? EMULATED_NS_PER_INSTRUCTION
-                                                                     : 1;
+    return trial->setup.columns[0].quantity == NF_INSTRUCTIONS ? EMULATED_NS_PER_INSTRUCTION : 1;
 }
 
 static size_t round_words(const struct nf_study *study, const struct nf_trial *trial)
@@ -94,8 +91,7 @@ bool nf_size_study(struct nf_study *study, struct nf_error *error)
         trial->extent = gaps ? (uint64_t)(budget_ticks(plan) / study->rounds)
                              : given_or(plan, "runs", ENSEMBLE_SAMPLES);
         if (trial->task == &nf_paoloni_task || trial->task == &nf_resolution_task)
-            nf_fact_set(&trial->series.facts, "ensemble-samples", "%llu",
-                        (unsigned long long)trial->extent);
+            trial->series.ensemble_samples = trial->extent;
         trial->timeout_ms = given_or(plan, "timeout", 1000 * LEAST_TIMEOUT_MS) / 1000;
         study->log_reserve += BYTES_PER_SERIES + BYTES_PER_COLUMN * trial->series.column_count;
     }

@@ -7,19 +7,19 @@
 
 #define WARM_SAMPLES 8
 
-static void add_column(struct nf_trial *trial, const char *name, const char *unit, double step)
+static void add_column(struct nf_trial *trial, const char *name, const char *unit,
+                       enum nf_role role, double step)
 {
     struct nf_column *column = &trial->columns[trial->series.column_count++];
-    *column = (struct nf_column){.step = step};
-    nf_format(column->name, sizeof column->name, "%s", name);
-    nf_format(column->unit, sizeof column->unit, "%s", unit);
+    *column = nf_column_make(name, unit, role);
+    column->step = step;
 }
 
 static void add_smi_column(struct nf_trial *trial)
 {
-    add_column(trial, "smis", "events", 1);
+    add_column(trial, "smis", "events", NF_ROLE_SMIS, 1);
     struct nf_column *column = &trial->columns[trial->series.column_count - 1];
-    if (!strstr(nf_fact(&trial->series.facts, "witness"), "smi")) {
+    if (!(trial->series.witness.flags & NF_FLAG_SMI)) {
         column->state = NF_COLUMN_UNAVAILABLE;
         nf_format(column->note, sizeof column->note, "SMIs cannot be counted here");
     }
@@ -29,10 +29,10 @@ static void shape_ensembles(struct nf_trial *trial)
 {
     const struct nf_column *tsc = &trial->setup.columns[0];
     trial->series.column_count = 0;
-    add_column(trial, "min", tsc->unit, tsc->step);
-    add_column(trial, "range", tsc->unit, tsc->step);
-    add_column(trial, "variance", "squared", 0);
-    add_column(trial, "outliers", "samples", 1);
+    add_column(trial, "min", tsc->unit, NF_ROLE_TSC, tsc->step);
+    add_column(trial, "range", tsc->unit, NF_ROLE_OTHER_CLOCK, tsc->step);
+    add_column(trial, "variance", "squared", NF_ROLE_UNKNOWN, 0);
+    add_column(trial, "outliers", "samples", NF_ROLE_UNKNOWN, 1);
     add_smi_column(trial);
 }
 
@@ -92,7 +92,7 @@ static void shape_gaps(struct nf_trial *trial)
 {
     const struct nf_column *tsc = &trial->setup.columns[0];
     trial->series.column_count = 0;
-    add_column(trial, "tsc", "ticks", tsc->step);
+    add_column(trial, "tsc", "ticks", NF_ROLE_TSC, tsc->step);
     add_smi_column(trial);
 }
 

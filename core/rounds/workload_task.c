@@ -33,7 +33,7 @@ static size_t instructions_word(const struct nf_trial *trial)
 {
     for (size_t i = 0, word = NF_ROW_VALUES; i < trial->series.column_count; i++) {
         const struct nf_column *column = &trial->columns[i];
-        if (column->state == NF_COLUMN_OK && strcmp(column->unit, "instructions") == 0)
+        if (column->state == NF_COLUMN_OK && column->quantity == NF_INSTRUCTIONS)
             return word;
         word += column->state != NF_COLUMN_UNAVAILABLE;
     }

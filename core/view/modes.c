@@ -21,9 +21,22 @@ static void print_resolution(nf_writer *write, const struct nf_series *series)
                     nf_number(minima->values[count - 1]).text, minima->unit, count - 1, each);
 }
 
+static bool is_ramp(const struct nf_series *series)
+{
+    return strcmp(series->workload, NF_RESOLUTION_WORKLOAD) == 0;
+}
+
+static bool sweeps_more_than_fence(const struct nf_series *series)
+{
+    for (enum nf_control control = 0; control < NF_CONTROL_COUNT; control++)
+        if (series->settings[control].swept && control != NF_CONTROL_FENCE)
+            return true;
+    return false;
+}
+
 bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief)
 {
-    if (!nf_fact_is(&run->facts, "mode", "paoloni"))
+    if (run->mode != NF_MODE_PAOLONI)
         return false;
     const char *format = "%-16.16s %6s %8s %8s %8s %8s %8s %5s %4s\n";
     nf_print(write, format, "", "", "spurious", "total", "max", "var. of", "var. of", "out-", "");
@@ -31,15 +44,14 @@ bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief)
              "SMIs");
     for (size_t i = 0; i < run->series_count; i++) {
         const struct nf_series *series = &run->series[i];
-        const char *slash = strchr(series->name, '/');
-        bool is_ramp = nf_fact_is(&series->facts, "workload", "resolution");
         struct nf_paoloni f;
         char name[NF_NAME_SIZE];
-        nf_format(name, sizeof name, "%s%s", is_ramp ? "stores " : "empty ",
-                  nf_fact(&series->facts, "fence"));
+        nf_format(
+            name, sizeof name, "%s%s", is_ramp(series) ? "stores " : "empty ",
+            nf_control_axis(NF_CONTROL_FENCE, series->settings[NF_CONTROL_FENCE].asked.value).text);
         if (!nf_paoloni_figures(series, &f))
             continue;
-        if (slash && (strchr(slash + 1, '/') || strncmp(slash, "/fence=", 7) != 0))
+        if (sweeps_more_than_fence(series))
             nf_print_folded(write, "", "%s", series->name);
         nf_print(write, format, name, nf_cell(f.minimum).text, nf_cell(f.spurious_minima).text,
                  nf_cell(f.total_variance).text, nf_cell(f.max_deviation).text,
@@ -52,8 +64,7 @@ bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief)
         if (series->status != NF_OK)
             nf_print_folded(write, "", "%s: %s: %s", series->name, nf_status_names[series->status],
                             nf_fact(&series->facts, "why"));
-        else if (nf_fact_is(&series->facts, "workload", "resolution") &&
-                 nf_paoloni_figures(series, &figures))
+        else if (is_ramp(series) && nf_paoloni_figures(series, &figures))
             print_resolution(write, series);
     }
     return true;
@@ -62,7 +73,7 @@ bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief)
 static void list_longest_gaps(nf_writer *write, const struct nf_series *series, const double *ticks,
                               double ticks_per_us)
 {
-    const struct nf_column *smis = nf_find_column(series, "smis");
+    const struct nf_column *smis = nf_find_role(series, NF_ROLE_SMIS);
     size_t count = series->sample_count, listed = 0;
     double least = count <= LISTED_GAPS
                        ? 0
@@ -85,16 +96,16 @@ static void list_longest_gaps(nf_writer *write, const struct nf_series *series, 
 
 void nf_view_gaps(nf_writer *write, const struct nf_run *run, const struct nf_series *series)
 {
-    const struct nf_column *gaps = nf_find_column(series, "tsc");
-    double ticks_per_us = (double)nf_fact_u64(&run->facts, "tsc-hz") / 1e6, lost = 0;
-    double spun = (double)nf_fact_u64(&series->facts, "spun-ticks");
+    const struct nf_column *gaps = nf_find_role(series, NF_ROLE_TSC);
+    double ticks_per_us = (double)run->tsc_hz / 1e6, lost = 0;
+    double spun = (double)series->spun_ticks;
     for (size_t i = 0; gaps && gaps->values && i < series->sample_count; i++)
         lost += gaps->values[i];
     if (spun > 0 && ticks_per_us > 0)
-        nf_print_folded(
-            write, "gaps       ", "%zu over %.1f us in %.3g s, which lost %s of the time",
-            series->sample_count, (double)nf_fact_u64(&series->facts, "gap-ticks") / ticks_per_us,
-            spun / ticks_per_us / 1e6, nf_percent(lost / spun).text);
+        nf_print_folded(write, "gaps       ",
+                        "%zu over %.1f us in %.3g s, which lost %s of the time",
+                        series->sample_count, (double)series->gap_ticks / ticks_per_us,
+                        spun / ticks_per_us / 1e6, nf_percent(lost / spun).text);
     if (!gaps || !gaps->values || !series->start || !series->flags || ticks_per_us <= 0)
         return;
     list_longest_gaps(write, series, gaps->values, ticks_per_us);

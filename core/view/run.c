@@ -1,4 +1,5 @@
 /* A whole run: the machine, the controls, and the closing screen. */
+#include "core/fields.h"
 #include "core/view/parts.h"
 
 #include <string.h>
@@ -18,8 +19,7 @@ static void print_title(nf_writer *write, const struct nf_run *run)
     if (run->platform == NF_IMPORTED)
         nf_print(write, "imported results\n");
     else
-        nf_print_folded(write, "", "noisefloor %s %s", nf_fact(&run->facts, "version"),
-                        places[run->platform]);
+        nf_print_folded(write, "", "noisefloor %s %s", run->version, places[run->platform]);
 }
 
 static void print_keyed(nf_writer *write, const char *key, const char *text)
@@ -29,44 +29,42 @@ static void print_keyed(nf_writer *write, const char *key, const char *text)
     nf_print_folded(write, lead, "%s", text);
 }
 
+static void print_field(void *writer, const char *key, const char *value)
+{
+    static const char *const unshown[] = {"", "version", "plan-hash", "mode", "run-id", "platform"};
+    if (nf_word_index(key, unshown, ARRAY_LEN(unshown)) == 0)
+        print_keyed(*(nf_writer **)writer, key, value);
+}
+
 void nf_view_machine(nf_writer *write, const struct nf_run *run)
 {
-    static const char *const unshown[] = {"version", "plan-hash", "mode", "run-id", "platform"};
     print_title(write, run);
-    for (const char *key = NULL; (key = nf_fact_next(&run->facts, key));) {
-        bool shown = nf_fact(&run->facts, key)[0];
-        for (size_t i = 0; i < ARRAY_LEN(unshown); i++)
-            shown &= strcmp(key, unshown[i]) != 0;
-        if (shown)
-            print_keyed(write, key, nf_fact(&run->facts, key));
-    }
+    nf_run_fields(run, print_field, &write);
     if (run->plan && run->plan[0])
         print_keyed(write, "plan", run->plan);
 }
 
-/* Empty if the series says nothing of this control. */
-static void describe_control(const struct nf_series *series, const char *key, char *out,
+/* Empty if the series says nothing of this control's state. */
+static void describe_control(const struct nf_series *series, enum nf_control control, char *out,
                              size_t size)
 {
-    static const char *const stages[] = {"found", "got"};
-    const char *asked = nf_fact(&series->facts, key);
-    size_t bare = nf_format(out, size, "%s%s", asked[0] ? "asked " : "", asked);
-    for (size_t i = 0; i < ARRAY_LEN(stages); i++) {
-        char fact[80];
-        nf_format(fact, sizeof fact, "%s-%s", stages[i], key);
-        if (nf_fact(&series->facts, fact)[0])
-            nf_append(out, size, "%s%s %s", out[0] ? "; " : "", stages[i],
-                      nf_fact(&series->facts, fact));
+    struct nf_optional asked = series->settings[control].asked;
+    out[0] = '\0';
+    for (enum nf_stage stage = NF_FOUND; stage <= NF_GOT; stage++) {
+        const char *state = nf_setting_text(series, control, stage);
+        if (state[0] && !out[0] && asked.known)
+            nf_format(out, size, "asked %s", nf_control_axis(control, asked.value).text);
+        if (state[0])
+            nf_append(out, size, "%s%s %s", out[0] ? "; " : "", nf_stage_names[stage], state);
     }
-    if (strlen(out) == bare)
-        out[0] = '\0';
 }
 
-static bool said_before(const struct nf_run *run, size_t index, const char *key, const char *text)
+static bool said_before(const struct nf_run *run, size_t index, enum nf_control control,
+                        const char *text)
 {
     char earlier[1024];
     for (size_t i = 0; i < index; i++) {
-        describe_control(&run->series[i], key, earlier, sizeof earlier);
+        describe_control(&run->series[i], control, earlier, sizeof earlier);
         if (strcmp(earlier, text) == 0)
             return true;
     }
@@ -78,21 +76,15 @@ static void print_controls(nf_writer *write, const struct nf_run *run)
 {
     bool titled = false;
     for (size_t i = 0; i < run->series_count; i++) {
-        const struct nf_facts *facts = &run->series[i].facts;
-        for (const char *fact = NULL; (fact = nf_fact_next(facts, fact));) {
-            bool got = strncmp(fact, "got-", 4) == 0;
-            if (!got && strncmp(fact, "found-", 6) != 0)
-                continue;
-            const char *key = strchr(fact, '-') + 1;
-            char text[1024], found[80];
-            nf_format(found, sizeof found, "found-%s", key);
-            describe_control(&run->series[i], key, text, sizeof text);
-            if ((got && nf_fact(facts, found)[0]) || !text[0] || said_before(run, i, key, text))
+        for (enum nf_control control = 0; control < NF_CONTROL_COUNT; control++) {
+            char text[1024];
+            describe_control(&run->series[i], control, text, sizeof text);
+            if (!text[0] || said_before(run, i, control, text))
                 continue;
             if (!titled)
                 nf_print(write, "\ncontrols\n");
             titled = true;
-            print_keyed(write, key, text);
+            print_keyed(write, nf_control_key(control), text);
         }
     }
 }
@@ -108,7 +100,7 @@ static void print_verdict(nf_writer *write, const struct nf_run *run, size_t mos
 void nf_view_results(nf_writer *write, const struct nf_run *run)
 {
     print_controls(write, run);
-    if (nf_fact_is(&run->facts, "mode", "paoloni"))
+    if (run->mode == NF_MODE_PAOLONI)
         nf_print(write, "\n");
     if (!nf_view_paoloni(write, run, false))
         for (size_t i = 0; i < run->series_count; i++)
@@ -135,18 +127,17 @@ static void print_closing_row(nf_writer *write, const struct nf_series *series)
     }
     const struct nf_summary *summary = &column->summary;
     nf_print(write, "%-26s %-8.8s %8s %8s %8s %7.7s %7.7s\n", name,
-             strcmp(column->unit, "instructions") == 0 ? "instr." : column->unit,
+             column->quantity == NF_INSTRUCTIONS ? "instr." : column->unit,
              nf_cell(summary->median).text, nf_cell(summary->p99).text, nf_cell(summary->max).text,
              nf_percent(summary->floor).text, nf_percent(summary->between).text);
 }
 
 void nf_view_closing(nf_writer *write, const struct nf_run *run)
 {
-    const struct nf_facts *facts = &run->facts;
     print_title(write, run);
-    nf_print(write, "%.48s  %.20s\n", nf_fact(facts, "cpu"), nf_fact(facts, "date"));
-    nf_print(write, "code %.16s  seed %.20s  %.29s\n", nf_fact(facts, "code-hash"),
-             nf_fact(facts, "seed"), nf_fact(facts, "label"));
+    nf_print(write, "%.48s  %.20s\n", run->box.cpu, run->date);
+    nf_print(write, "code %.16s  seed %llu  %.29s\n", run->code_hash,
+             (unsigned long long)run->seed.value, run->label);
     if (run->series_count > CLOSING_ROWS - 1 || !nf_view_paoloni(write, run, true)) {
         nf_print(write, "%-26s %-8s %8s %8s %8s %7s %7s\n", "", "unit", "median", "p99", "max",
                  "floor", "between");

@@ -16,20 +16,22 @@ static void print_size(nf_writer *write, const struct nf_series *series)
         layouts += series->rounds[i].layout.code && earlier == i;
     }
     char text[256];
-    const struct nf_facts *facts = &series->facts;
+    struct nf_optional cpu = series->settings[NF_CONTROL_CPU].asked;
     nf_format(text, sizeof text, "%zu", series->sample_count);
-    if (nf_fact_u64(facts, "batch") > 1)
-        nf_append(text, sizeof text, " of %s calls each", nf_fact(facts, "batch"));
+    if (nf_series_batch(series) > 1)
+        nf_append(text, sizeof text, " of %llu calls each",
+                  (unsigned long long)nf_series_batch(series));
     if (series->round_count > 1)
         nf_append(text, sizeof text, " in %zu rounds", series->round_count);
     if (layouts > 0)
         nf_append(text, sizeof text, ", %u layout%s", layouts, nf_plural(layouts));
-    if (nf_fact(facts, "cpu")[0])
-        nf_append(text, sizeof text, ", on CPU %s", nf_fact(facts, "cpu"));
-    if (nf_fact(facts, "core-type")[0])
-        nf_append(text, sizeof text, " (%s)", nf_fact(facts, "core-type"));
-    if (nf_fact(facts, "checksum")[0])
-        nf_append(text, sizeof text, "; checksum %s", nf_fact(facts, "checksum"));
+    if (cpu.known)
+        nf_append(text, sizeof text, ", on CPU %u", (unsigned)cpu.value);
+    if (series->core_type[0])
+        nf_append(text, sizeof text, " (%s)", series->core_type);
+    if (series->checksum.known)
+        nf_append(text, sizeof text, "; checksum 0x%llx",
+                  (unsigned long long)series->checksum.value);
     nf_print_folded(write, "samples    ", "%s", text);
 }
 
@@ -66,13 +68,14 @@ static void print_clock(nf_writer *write, const struct nf_series *series)
 
 static void print_disturbed(nf_writer *write, const struct nf_series *series)
 {
-    const char *witness = nf_fact(&series->facts, "witness");
+    char witness[48];
+    nf_format_flags(witness, sizeof witness, series->witness.flags);
     size_t disturbed = nf_count_flagged(series, NF_FLAGS_DISTURBED);
-    bool exact = witness[0] && !strstr(witness, "partial");
+    bool exact = series->witness.flags && !series->witness.partial;
     if (disturbed == 0) {
         if (exact)
             nf_print_folded(write, "disturbed  ", "none (watching for %s)", witness);
-        else if (nf_fact(&series->facts, "workload")[0])
+        else if (series->settings[NF_CONTROL_CPU].asked.known)
             nf_print_folded(write, "disturbed  ",
                             "unknown: none was seen, but not every kind can be");
         return;
@@ -139,8 +142,7 @@ static void print_column_notes(nf_writer *write, const struct nf_series *series)
 
 static bool names_its_unit(const struct nf_column *column)
 {
-    return strstr(column->name, column->unit) == column->name ||
-           strcmp(column->unit, "events") == 0;
+    return strstr(column->name, column->unit) == column->name || column->quantity == NF_EVENTS;
 }
 
 /* A name too long for its cell gets a line of its own. */
@@ -190,8 +192,8 @@ static void print_picked_samples(nf_writer *write, const struct nf_series *serie
     size_t best = sample_nearest(series, by->values, by->summary.min);
     size_t middle = sample_nearest(series, by->values, by->summary.median);
     size_t worst = sample_nearest(series, by->values, by->summary.max);
-    double operations = (double)nf_fact_u64(&series->facts, "operations");
-    double batch = (double)NF_MAX(nf_fact_u64(&series->facts, "batch"), 1);
+    double operations = (double)series->operations;
+    double batch = (double)nf_series_batch(series);
     bool has_net = !isnan(by->empty);
     const char *each = !has_net ? "" : operations > 0 ? "   net/op" : batch > 1 ? " net/call" : "";
     nf_print(write, "\n%-*s %8s %8s %8s%s%s\n", NAME_WIDTH, "one sample", "best", "median", "worst",
@@ -218,10 +220,14 @@ static void print_figures(nf_writer *write, const struct nf_run *run,
                           const struct nf_series *series)
 {
     const struct nf_column *column = nf_main_column(series);
-    if (!column || (column->summary.count == 0 && isnan(column->summary.median)))
-        return;
-    print_summaries(write, series);
-    if (!column->values)
+    bool known = false;
+    for (size_t i = 0; i < series->column_count; i++)
+        known |= !isnan(series->columns[i].summary.median);
+    if (known)
+        print_summaries(write, series);
+    if (known && !column)
+        nf_print_folded(write, "note       ", NF_WHICH_COLUMN);
+    if (!column || !column->values)
         return;
     if (series->column_count > 1 || !isnan(column->empty))
         print_picked_samples(write, series, column);
@@ -251,7 +257,7 @@ void nf_view_series(nf_writer *write, const struct nf_run *run, const struct nf_
         nf_print_folded(write, "note       ", "%s", nf_fact(&series->facts, "note"));
     if (series->status != NF_OK && series->sample_count == 0)
         return;
-    if (nf_fact_is(&run->facts, "mode", "gaps")) {
+    if (run->mode == NF_MODE_GAPS) {
         print_clock(write, series);
         print_column_notes(write, series);
         nf_view_gaps(write, run, series);

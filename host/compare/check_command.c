@@ -8,6 +8,7 @@ static enum exit_code run(struct args *args)
     bool markdown = args_flag(args, "--markdown");
     struct compare_options options = compare_options_take(args);
     struct read_options reading = read_options_take(args);
+    options.counter = reading.counter;
     args_finish(args, 1, SIDES);
 
     struct results sides[SIDES];

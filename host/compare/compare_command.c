@@ -6,6 +6,7 @@ static enum exit_code run(struct args *args)
     bool as_json = args_flag(args, "--json");
     struct compare_options options = compare_options_take(args);
     struct read_options reading = read_options_take(args);
+    options.counter = reading.counter;
     args_finish(args, 1, SIDES);
 
     struct results sides[SIDES] = {0};

@@ -25,7 +25,7 @@ static double wander(const struct side *side, size_t parts)
 
 static const char *date_of(const struct member *member)
 {
-    return nf_fact(&member->run->facts, "date");
+    return member->run->date;
 }
 
 /* True if each side came first in a quarter of all pairs of runs. Undated runs are trusted to have,
@@ -33,7 +33,7 @@ static const char *date_of(const struct member *member)
 static bool took_turns(const struct pool *a, const struct pool *b)
 {
     if (!*date_of(&a->members[0]) || !*date_of(&b->members[0]))
-        return !*nf_fact(&pool_run(a)->facts, "tool") && !*nf_fact(&pool_run(b)->facts, "tool");
+        return !*run_field(pool_run(a), "tool") && !*run_field(pool_run(b), "tool");
     size_t a_first = 0, b_first = 0;
     for (size_t i = 0; i < a->count; i++) {
         const char *date = date_of(&a->members[i]);

@@ -3,16 +3,16 @@
 #include <math.h>
 #include <string.h>
 
-static bool facts_differ(const struct nf_facts *a, const struct nf_facts *b, const char *key)
+static bool texts_differ(const char *a, const char *b)
 {
-    return *nf_fact(a, key) && *nf_fact(b, key) && !nf_fact_is(a, key, nf_fact(b, key));
+    return *a && *b && strcmp(a, b) != 0;
 }
 
 /* Linux without root cannot read the UUID. Its "os-" id says nothing against an image's. */
 static bool ids_are_comparable(const struct nf_run *a, const struct nf_run *b)
 {
-    return nf_glob_match("os-*", nf_fact(&a->facts, "box-id")) ==
-           nf_glob_match("os-*", nf_fact(&b->facts, "box-id"));
+    return nf_glob_match("os-*", run_field(a, "box-id")) ==
+           nf_glob_match("os-*", run_field(b, "box-id"));
 }
 
 static bool compare_machines(const struct nf_run *a, const struct nf_run *b, struct notes *unfair)
@@ -33,15 +33,15 @@ static bool compare_machines(const struct nf_run *a, const struct nf_run *b, str
     };
     bool same_work = true;
     for (size_t i = 0; i < ARRAY_LEN(facts); i++) {
-        if (!facts_differ(&a->facts, &b->facts, facts[i].key) ||
+        if (!texts_differ(run_field(a, facts[i].key), run_field(b, facts[i].key)) ||
             (strcmp(facts[i].key, "box-id") == 0 && !ids_are_comparable(a, b)))
             continue;
-        notes_add(unfair, "Other %s: %s in A, %s in B.", facts[i].what,
-                  nf_fact(&a->facts, facts[i].key), nf_fact(&b->facts, facts[i].key));
+        notes_add(unfair, "Other %s: %s in A, %s in B.", facts[i].what, run_field(a, facts[i].key),
+                  run_field(b, facts[i].key));
         same_work &= !facts[i].other_work;
     }
-    const char *under_a = nf_fact(&a->facts, "hypervisor");
-    const char *under_b = nf_fact(&b->facts, "hypervisor");
+    const char *under_a = run_field(a, "hypervisor");
+    const char *under_b = run_field(b, "hypervisor");
     if (!*under_a != !*under_b && a->platform != NF_IMPORTED && b->platform != NF_IMPORTED) {
         notes_add(unfair, "Only %c ran under a hypervisor (%s%s).", *under_a ? 'A' : 'B', under_a,
                   under_b);
@@ -59,29 +59,19 @@ static const char *setting(const struct nf_series *series, const char *key)
 {
     char got[NF_NAME_SIZE];
     nf_format(got, sizeof got, "got-%s", key);
-    return nf_fact(&series->facts, *nf_fact(&series->facts, got) ? got : key);
-}
-
-/* Any other fact of a series is a control or a parameter. The clock is judged as measured. */
-static bool is_setting(const char *key)
-{
-    static const char *const others[] = {"workload", "variant", "pass",     "cpu",     "*freq",
-                                         "*-khz",    "*-ticks", "found-*",  "witness", "why",
-                                         "checksum", "note",    "baseline", "control", "replicate"};
-    for (size_t i = 0; i < ARRAY_LEN(others); i++)
-        if (nf_glob_match(others[i], key))
-            return false;
-    return true;
+    return series_field(series, *series_field(series, got) ? got : key);
 }
 
 static bool compare_settings(const struct nf_series *a, const struct nf_series *b,
                              struct notes *unfair)
 {
     bool alike = true;
-    for (const char *fact = NULL; (fact = nf_fact_next(&a->facts, fact));) {
-        const char *key = strncmp(fact, "got-", 4) == 0 ? fact + 4 : fact;
+    struct nf_param axis;
+    for (size_t i = 0; nf_series_axis(a, i, &axis); i++) {
+        const char *key = axis.name;
         const char *in_a = setting(a, key), *in_b = setting(b, key);
-        if (!is_setting(fact) || !*in_a || !*in_b || strcmp(in_a, in_b) == 0)
+        if (!strcmp(key, "cpu") || !strcmp(key, "freq") || !*in_a || !*in_b ||
+            strcmp(in_a, in_b) == 0)
             continue;
         notes_add(unfair, "Other %s: %s in A, %s in B.",
                   strcmp(key, "pagesize") == 0 ? "page size" : key, in_a, in_b);
@@ -102,8 +92,8 @@ static void compare_clocks(struct comparison *comparison, struct notes *unfair)
         notes_add(unfair, "Other clock for %s: %.0f MHz in A, %.0f MHz in B.", comparison->name,
                   a->figures.mhz, b->figures.mhz);
 
-    double a_hz = nf_fact_u64(&pool_run(a->pool)->facts, "tsc-hz");
-    double b_hz = nf_fact_u64(&pool_run(b->pool)->facts, "tsc-hz");
+    double a_hz = pool_run(a->pool)->tsc_hz;
+    double b_hz = pool_run(b->pool)->tsc_hz;
     if (strcmp(comparison->unit, "ticks") == 0 && clocks_apart(a_hz, b_hz)) {
         notes_add(unfair, "Other unit: the TSC ticks at %.0f MHz in A, %.0f MHz in B.", a_hz / 1e6,
                   b_hz / 1e6);
@@ -127,7 +117,7 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
                   nf_status_names[pool->failed->status]);
     const char *note = nf_fact(&pool_series(pool)->facts, "note");
     const struct pool *other = comparison->sides[which == A ? B : A].pool;
-    if (*note && nf_fact_is(&pool_series(other)->facts, "note", note))
+    if (*note && !strcmp(nf_fact(&pool_series(other)->facts, "note"), note))
         notes_add(&comparison->notes, "On both sides, %s.", note);
     else if (*note)
         notes_add(&comparison->notes, "In %c, %s.", letter, note);
@@ -136,9 +126,9 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
         const struct nf_run *run = pool->members[i].run;
         if (!run->complete)
             notes_add(unfair, "A run in %c is incomplete.", letter);
-        for (const char *key = NULL; (key = nf_fact_next(&run->facts, key));)
-            if (nf_glob_match("warning-*", key))
-                notes_add(unfair, "In %c, %s.", letter, nf_fact(&run->facts, key));
+        for (enum nf_warning kind = 0; kind < NF_WARNING_COUNT; kind++)
+            if (*run->warnings[kind])
+                notes_add(unfair, "In %c, %s.", letter, run->warnings[kind]);
     }
     if (nf_count_flagged(pool_series(pool), NF_FLAG_WORK))
         notes_add(&comparison->notes, "The work differs between samples in %c.", letter);
@@ -154,15 +144,15 @@ bool check_fairness(struct comparison *comparison, struct notes *unfair)
         same_work &= compare_settings(a, b, unfair);
     compare_clocks(comparison, unfair);
 
-    if (facts_differ(&a->facts, &b->facts, "batch")) {
+    if (texts_differ(series_field(a, "batch"), series_field(b, "batch"))) {
         notes_add(&comparison->notes, "A sample is %s calls in A and %s in B: use one batch=.",
-                  nf_fact(&a->facts, "batch"), nf_fact(&b->facts, "batch"));
+                  series_field(a, "batch"), series_field(b, "batch"));
         comparison->barred = true;
     }
-    if (facts_differ(&a->facts, &b->facts, "checksum") &&
-        !facts_differ(&a->facts, &b->facts, "workload")) {
+    if (texts_differ(series_field(a, "checksum"), series_field(b, "checksum")) &&
+        !texts_differ(series_field(a, "workload"), series_field(b, "workload"))) {
         notes_add(unfair, "Other result: %s returned %s in A, %s in B.", comparison->name,
-                  nf_fact(&a->facts, "checksum"), nf_fact(&b->facts, "checksum"));
+                  series_field(a, "checksum"), series_field(b, "checksum"));
         same_work = false;
     }
     for (int i = A; i < SIDES; i++)

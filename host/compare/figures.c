@@ -37,7 +37,7 @@ static double disturbed_share(const struct pool *pool)
         samples += member->series->sample_count;
     }
     /* No flag means no disturbance only if something was watching. */
-    if (disturbed == 0 && !*nf_fact(&pool_series(pool)->facts, "witness"))
+    if (disturbed == 0 && !*series_field(pool_series(pool), "witness"))
         return NAN;
     return (double)disturbed / samples;
 }
@@ -62,7 +62,7 @@ struct figures figures_of(const struct pool *pool, const char *column, const cha
         .floor = pool_typical(pool, column, offsetof(struct nf_summary, floor)),
         .tails = {tail.p99, tail.p999, tail.max},
         .disturbed = disturbed_share(pool),
-        .disturbed_partly = strstr(nf_fact(&pool_series(pool)->facts, "witness"), "partial"),
+        .disturbed_partly = strstr(series_field(pool_series(pool), "witness"), "partial"),
         .mhz = typical_mhz(pool),
     };
     if (figures.sample_count == pool->count) /* one sample has no spread */

@@ -1,7 +1,8 @@
 /* What describes one series on one side. An unknown figure is NaN. */
 #ifndef NF_HOST_COMPARE_FIGURES_H
 #define NF_HOST_COMPARE_FIGURES_H
-#include "host/compare/pool.h"
+#include "host/model/field_text.h"
+#include "host/model/pool.h"
 
 enum tail { TAIL_P99, TAIL_P999, TAIL_MAX, TAIL_COUNT };
 extern const char *const tail_names[TAIL_COUNT];

@@ -5,10 +5,10 @@
 
 static bool same_box(const struct nf_run *a, const struct nf_run *b)
 {
-    const char *id = nf_fact(&a->facts, "box-id");
-    return nf_fact_is(&b->facts, "box-id", id) &&
-           (*id || (nf_fact_is(&b->facts, "box-model", nf_fact(&a->facts, "box-model")) &&
-                    nf_fact_is(&b->facts, "cpu", nf_fact(&a->facts, "cpu"))));
+    const char *id = run_field(a, "box-id");
+    return !strcmp(run_field(b, "box-id"), id) &&
+           (*id || (!strcmp(run_field(b, "box-model"), run_field(a, "box-model")) &&
+                    !strcmp(run_field(b, "cpu"), run_field(a, "cpu"))));
 }
 
 static bool from_one_box(const struct results *results)
@@ -19,10 +19,10 @@ static bool from_one_box(const struct results *results)
     return true;
 }
 
-static void name_box(struct gate_box *box, const struct nf_facts *facts)
+static void name_box(struct gate_box *box, const struct nf_run *run)
 {
-    const char *model = nf_fact(facts, *nf_fact(facts, "box-model") ? "box-model" : "cpu");
-    const char *id = nf_fact(facts, "box-id");
+    const char *model = run_field(run, *run_field(run, "box-model") ? "box-model" : "cpu");
+    const char *id = run_field(run, "box-id");
     nf_format(box->name, sizeof box->name, "%s%s%s", *model ? model : "unnamed box", *id ? " " : "",
               id);
 }
@@ -36,7 +36,7 @@ static struct gate_box *box_for(struct gate *gate, const struct nf_run *run, boo
     }
     gate->boxes = xreallocarray(gate->boxes, gate->box_count + 1, sizeof *gate->boxes);
     struct gate_box *box = memset(&gate->boxes[gate->box_count++], 0, sizeof *box);
-    name_box(box, &run->facts);
+    name_box(box, run);
     return box;
 }
 

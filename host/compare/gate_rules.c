@@ -52,8 +52,7 @@ static void judge_median(struct gate_item *item, size_t among)
 /* Between two sessions, a guest's spread follows what the host's other guests are doing. */
 static bool spread_is_the_hosts(const struct comparison *comparison)
 {
-    return comparison->drift > 0 &&
-           *nf_fact(&pool_run(comparison->sides[B].pool)->facts, "hypervisor");
+    return comparison->drift > 0 && *run_field(pool_run(comparison->sides[B].pool), "hypervisor");
 }
 
 static void judge_spread(struct gate_item *item, enum measure measure, const char *name,

@@ -15,7 +15,7 @@ struct compare_options compare_options_take(struct args *args)
 {
     const char *margin = args_value(args, "--margin");
     struct compare_options options = {.margin = margin ? parse_margin(margin) : DEFAULT_MARGIN};
-    options.counter = args_value(args, "--counter");
+
     options.names[A] = args_value(args, "--base");
     options.names[B] = args_value(args, "--new");
     if (options.names[B] && !options.names[A])

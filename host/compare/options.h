@@ -2,10 +2,10 @@
 #ifndef NF_HOST_COMPARE_OPTIONS_H
 #define NF_HOST_COMPARE_OPTIONS_H
 #include "host/compare/compare.h"
+#include "host/load/load.h"
 
 #define COMPARE_OPTIONS_HELP                                                                       \
     "  --margin P       the least change that matters, in percent; 1 by default\n"                 \
-    "  --counter NAME   compare this counter, not cycles or time\n"                                \
     "  --base SERIES    compare every other series with this one\n"                                \
     "  --new SERIES     with --base: compare only this one\n" READ_OPTIONS_HELP
 

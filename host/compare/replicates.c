@@ -146,13 +146,12 @@ static bool is_short_list(const struct pool *pool)
     const struct nf_series *series = pool_series(pool);
     return pool->count == 1 && pool_run(pool)->platform == NF_IMPORTED && !series->start &&
            series->round_count == 1 && series->sample_count <= SHORT_COLUMN &&
-           !nf_glob_match("*enchmark*", nf_fact(&pool_run(pool)->facts, "tool"));
+           !(pool_run(pool)->sampling == NF_SAMPLES_SHARE_A_PROCESS);
 }
 
 static bool says_processes(const struct pool *pool)
 {
-    return nf_fact_is(&pool_run(pool)->facts, "replicate", "sample") ||
-           nf_fact_is(&pool_series(pool)->facts, "replicate", "sample");
+    return !strcmp(run_field(pool_run(pool), "replicate"), "sample");
 }
 
 /* Processes that run back to back resemble their neighbours, so neighbours count as one. */

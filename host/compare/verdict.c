@@ -62,7 +62,7 @@ static void advise(struct comparison *comparison)
             "Drift alone may move this machine by %s, within runs or between sides that did not "
             "take turns: run A, B, A, B and so on, five runs each%s.%s",
             nf_percent(comparison->drift).text,
-            *nf_fact(&pool_run(b)->facts, "date") ? "" : ", and list them as CSV with a run column",
+            *run_field(pool_run(b), "date") ? "" : ", and list them as CSV with a run column",
             or_variants);
     else
         notes_add(notes,

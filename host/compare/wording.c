@@ -36,13 +36,13 @@ struct phrase word_runs(const struct results *results)
     struct phrase made =
         phrase("%s %s", word_count(results->run_count, "run").text, platforms[run->platform]);
     for (size_t i = 0; i < ARRAY_LEN(facts); i++)
-        if (*nf_fact(&run->facts, facts[i].key))
+        if (*run_field(run, facts[i].key))
             nf_append(made.text, sizeof made.text, "%s%.100s", facts[i].lead,
-                      nf_fact(&run->facts, facts[i].key));
-    const char *file = nf_fact(&run->facts, "file");
+                      run_field(run, facts[i].key));
+    const char *file = run_field(run, "file");
     if (*file)
         nf_append(made.text, sizeof made.text, " (%s%s)", file,
-                  nf_fact_is(&results->runs[0].facts, "file", file) ? "" : " and others");
+                  !strcmp(results->runs[0].file, file) ? "" : " and others");
     return made;
 }
 

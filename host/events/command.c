@@ -50,7 +50,7 @@ static bool matches(const struct args *words, const char *name, const char *abou
 static size_t print_portable(const struct cpu_id *cpu, const struct args *words)
 {
     size_t shown = 0;
-    for (unsigned number = 0; portable_name(number); number++) {
+    for (unsigned number = 0; number < NF_NOT_PORTABLE; number++) {
         struct event event;
         char code[32];
         portable_event(cpu, number, &event);

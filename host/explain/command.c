@@ -1,4 +1,5 @@
 #include "host/explain/view.h"
+#include "host/load/load.h"
 
 static enum exit_code run(struct args *args)
 {

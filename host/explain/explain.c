@@ -1,5 +1,6 @@
 #include "host/explain/explain.h"
 
+#include "core/view.h"
 #include "host/explain/cause/causes.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
@@ -23,12 +24,12 @@ static void note_missing_counts(const struct trace *trace, struct explanation *o
 static void explain_trace(const struct pools *pools, const struct trace *trace,
                           struct explanation *out)
 {
-    const struct nf_facts *facts = &trace->pieces->run->facts;
+    enum nf_mode mode = trace->pieces->run->mode;
     struct track main = trace_track(trace, nf_main_column(trace->pieces->series)->name);
-    if (nf_fact_is(facts, "mode", "gaps")) {
+    if (mode == NF_MODE_GAPS) {
         explain_gaps(trace, out);
         describe_shape(trace, &main, out);
-    } else if (nf_fact_is(facts, "mode", "paoloni")) {
+    } else if (mode == NF_MODE_PAOLONI) {
         explain_ensembles(trace, out);
         describe_shape(trace, &main, out);
     } else {
@@ -57,8 +58,10 @@ static void explain_pool(const struct pools *pools, const struct pool *pool,
     }
     if (trace.count > 0)
         explain_trace(pools, &trace, out);
-    else if (pool->count > 0 && nf_fact_is(&pool_run(pool)->facts, "mode", "gaps"))
+    else if (pool->count > 0 && pool_run(pool)->mode == NF_MODE_GAPS)
         note_add(out, "There was no gap: nothing took the CPU away.");
+    else if (pool->count > 0 && pool_series(pool)->sample_count > 0)
+        note_add(out, "There is nothing to explain: " NF_WHICH_COLUMN ".");
     else if (pool->count > 0)
         note_add(out, "With only a summary it cannot tell why this varies. Record each sample: for "
                       "perf stat, loop with --append instead of -r.");

@@ -1,7 +1,7 @@
 /* Why each series varies: its modes, its changes of level, and findings that name a cause. */
 #ifndef NF_HOST_EXPLAIN_H
 #define NF_HOST_EXPLAIN_H
-#include "host/results/results.h"
+#include "host/model/results.h"
 
 #define MAX_MODES    8
 #define MAX_CHANGES  32

@@ -111,7 +111,7 @@ struct nf_number signed_percent(double fraction)
 
 void format_period(char *out, size_t size, const struct nf_run *run, double period)
 {
-    double hz = nf_fact_u64(&run->facts, "tsc-hz"), us = hz > 0 ? 1e6 * period / hz : NAN;
+    double hz = run->tsc_hz, us = hz > 0 ? 1e6 * period / hz : NAN;
     if (isnan(us))
         nf_format(out, size, "%s in start", nf_number(period).text);
     else

@@ -71,12 +71,10 @@ static void print_controls(const struct explanation *one)
 /* A command is not folded, so that it can be pasted. */
 static void print_note(const char *note)
 {
-    const char *last = strrchr(note, '\n');
-    bool has_command = last && nf_glob_match("\nnoisefloor linux *", last);
-    nf_print_folded(write_stdout, "  Note: ", "%.*s",
-                    (int)(has_command ? (size_t)(last - note) : strlen(note)), note);
-    if (has_command)
-        nf_print(write_stdout, "          %s\n", last + 1);
+    int length = (int)strcspn(note, "\n");
+    nf_print_folded(write_stdout, "  Note: ", "%.*s", length, note);
+    if (note[length])
+        nf_print(write_stdout, "          %s\n", note + length + 1);
 }
 
 void explanations_print(const struct explanations *explanations, enum nf_platform platform)

@@ -173,20 +173,23 @@ void track_load(const struct trace *trace, const struct track *track, float *sig
     }
 }
 
-static struct track clock_track(const struct trace *trace, const char *name, const char *other)
+static struct track clock_track(const struct trace *trace, enum nf_role role, enum nf_role other)
 {
-    struct track track = trace_track(trace, name);
-    if (!track.column || track.centre <= 0)
-        track = trace_track(trace, other);
-    return track.centre > 0 ? track : (struct track){0};
+    for (size_t i = 0; i < 2; i++) {
+        const struct nf_column *column = nf_find_role(trace->pieces->series, i ? other : role);
+        struct track track = column ? trace_track(trace, column->name) : (struct track){0};
+        if (track.centre > 0)
+            return track;
+    }
+    return (struct track){0};
 }
 
 struct track wall_track(const struct trace *trace)
 {
-    return clock_track(trace, "tsc", "time");
+    return clock_track(trace, NF_ROLE_TSC, NF_ROLE_TIME);
 }
 
 struct track busy_track(const struct trace *trace)
 {
-    return clock_track(trace, "ref-cycles", "task-clock");
+    return clock_track(trace, NF_ROLE_REF_CYCLES, NF_ROLE_CPU_TIME);
 }

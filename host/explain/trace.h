@@ -1,8 +1,8 @@
 /* One series over all runs, end to end. */
 #ifndef NF_HOST_EXPLAIN_TRACE_H
 #define NF_HOST_EXPLAIN_TRACE_H
-#include "host/compare/pool.h"
 #include "host/explain/method/levels.h"
+#include "host/model/pool.h"
 
 struct piece {
     const struct nf_run *run;

@@ -5,7 +5,7 @@
 #include "host/image/emulator.h"
 #include "host/image/plumbing.h"
 #include "host/image/stick.h"
-#include "host/image/stick_log.h"
+#include "host/input/stick_log.h"
 #include <stdlib.h>
 #include <string.h>
 

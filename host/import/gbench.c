@@ -24,7 +24,7 @@ void gbench_add(struct sink *sink, const struct gbench_row *row)
 {
 
     if (row->aggregate)
-        nf_fact_set(&sink->facts, "aggregates", "not samples, and skipped");
+        nf_fact_set(&sink->run.facts, "aggregates", "not samples, and skipped");
     if (row->aggregate && span_is_any(span_of(row->aggregate), "BigO,RMS"))
         return;
     struct pile *pile = sink_pile(sink, row->run, row->name);
@@ -42,7 +42,8 @@ void gbench_add(struct sink *sink, const struct gbench_row *row)
 void gbench_finish(struct sink *sink)
 {
     size_t summarised = 0;
-    nf_fact_set(&sink->facts, "tool", "Google Benchmark");
+    sink->run.tool = NF_GOOGLE_BENCHMARK;
+    sink->run.sampling = NF_SAMPLES_SHARE_A_PROCESS;
     for (size_t i = 0; !sink->failed && i < sink->pile_count; i++) {
         struct nf_series *series = &sink->piles[i]->series;
         if (series->status != NF_OK)
@@ -61,7 +62,7 @@ void gbench_finish(struct sink *sink)
                     "%zu %s a summary and no samples; run without "
                     "--benchmark_report_aggregates_only",
                     summarised, summarised == 1 ? "benchmark has" : "benchmarks have");
-    else if (nf_fact(&sink->facts, "aggregates")[0])
+    else if (nf_fact(&sink->run.facts, "aggregates")[0])
         sink_notice(
             sink,
             "skipped the rows that are not samples (_mean, _median, _stddev, _BigO and the like)");

@@ -48,8 +48,8 @@ bool import_results(struct input *input, const struct read_options *options,
 
 static bool is_from_processes(const struct nf_run *run)
 {
-    return nf_fact_is(&run->facts, "tool", "perf stat") && run->series_count == 1 &&
-           run->series[0].sample_count > 0 && nf_fact_is(&run->facts, "replicate", "sample");
+    return run->tool == NF_PERF_STAT && run->series_count == 1 && run->series[0].sample_count > 0 &&
+           run->sampling == NF_SAMPLES_ARE_PROCESSES;
 }
 
 static size_t folder_length(const char *path)
@@ -59,7 +59,7 @@ static size_t folder_length(const char *path)
 
 static bool can_join(const struct nf_run *a, const struct nf_run *b)
 {
-    const char *path = nf_fact(&a->facts, "file"), *other = nf_fact(&b->facts, "file");
+    const char *path = a->file ? a->file : "", *other = b->file ? b->file : "";
     if (!is_from_processes(a) || !is_from_processes(b) || b->series[0].sample_count > 1 ||
         folder_length(path) != folder_length(other) ||
         strncmp(path, other, folder_length(path)) != 0)

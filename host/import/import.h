@@ -1,7 +1,8 @@
 /* Results from CSV, plain columns, Google Benchmark, hyperfine and perf stat. */
 #ifndef NF_HOST_IMPORT_H
 #define NF_HOST_IMPORT_H
-#include "host/results/input.h"
+#include "host/input/input.h"
+#include "host/model/results.h"
 
 /* Tells the kind of input by its contents, and adds its runs. Adds none if it fails. */
 NF_MUST_CHECK bool import_results(struct input *input, const struct read_options *options,

@@ -29,7 +29,7 @@ static bool stop(struct walk *walk, const char *why)
     struct sink *sink = walk->sink;
     take_mark(walk, ' ');
     if (span_size(walk->rest) == 0 && sink->pile_count > 0) {
-        nf_fact_set(&sink->facts, "damage", "the JSON is cut short; its whole entries were read");
+        run_note_damage(&sink->run, "the JSON is cut short; its whole entries were read");
         return false;
     }
     struct lines before = {{sink->input->text, NF_MIN(walk->rest.at + 1, walk->rest.end)}, 0};
@@ -151,8 +151,8 @@ static void add_command(struct walk *walk, json_object *entry)
                   "%zu of %zu runs failed: their exit code was not 0", failures, length_of(times));
         sink_notice(sink, "%s: %s", name, column->note);
     }
-    nf_fact_set(&sink->facts, "tool", "hyperfine");
-    nf_fact_set(&sink->facts, "replicate", "sample");
+    sink->run.tool = NF_HYPERFINE;
+    sink->run.sampling = NF_SAMPLES_ARE_PROCESSES;
 }
 
 static bool walk_array(struct walk *walk, void (*add)(struct walk *walk, json_object *entry))
@@ -184,9 +184,8 @@ static bool walk_member(struct walk *walk, const char *key)
     if (!take_value(walk, &value))
         return false;
     if (strcmp(key, "context") == 0) {
-        nf_fact_set(&walk->sink->facts, "date", "%s", text_of(value, "date", text, sizeof text));
-        nf_fact_set(&walk->sink->facts, "host", "%s",
-                    text_of(value, "host_name", text, sizeof text));
+        run_take_field(&walk->sink->run, "date", text_of(value, "date", text, sizeof text));
+        run_take_field(&walk->sink->run, "host", text_of(value, "host_name", text, sizeof text));
     }
     json_object_put(value);
     return true;

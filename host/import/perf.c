@@ -242,8 +242,8 @@ bool import_perf(struct sink *sink)
                         sink->lines.number);
     }
     end_block(&reader);
-    nf_fact_set(&sink->facts, "tool", "perf stat");
-    nf_fact_set(&sink->facts, "replicate", "sample");
+    sink->run.tool = NF_PERF_STAT;
+    sink->run.sampling = NF_SAMPLES_ARE_PROCESSES;
     if (reader.summaries > 0 && !sink->failed)
         sink_notice(
             sink,

@@ -216,8 +216,9 @@ bool sink_finish(struct sink *sink)
                     sink->holes == 1 ? "value that is" : "values that are");
     for (size_t i = 0; !sink->failed && i < sink->run_count; i++) {
         struct nf_run *run = results_add_run(results, NF_IMPORTED);
-        run->facts = sink->facts;
-        run->complete = !nf_fact(&sink->facts, "damage")[0];
+        *run = sink->run;
+        run->platform = NF_IMPORTED;
+        run->complete = !run->damage[0];
     }
     for (size_t i = 0; i < sink->pile_count; i++) {
         if (sink->failed)

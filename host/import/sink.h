@@ -3,7 +3,8 @@
 #ifndef NF_HOST_IMPORT_SINK_H
 #define NF_HOST_IMPORT_SINK_H
 #include "host/import/span.h"
-#include "host/results/input.h"
+#include "host/input/input.h"
+#include "host/model/results.h"
 
 /* A series in the making. A column's values are NaN where a row had none. */
 struct pile {
@@ -16,8 +17,8 @@ struct sink {
     struct input *input;
     const struct read_options *options;
     struct nf_error *error;
-    struct lines lines;    /* for sink_next_line */
-    struct nf_facts facts; /* of each run */
+    struct lines lines; /* for sink_next_line */
+    struct nf_run run;  /* what each run starts as */
     size_t run_count, pile_count;
     struct pile **piles;
     struct json_object *index; /* numbers for the names of runs and piles */

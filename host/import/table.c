@@ -225,8 +225,7 @@ static void read_row(struct table *table, struct span line)
                   "the separator",
                   count, shape->count);
     } else if (count < shape->count && line.end == sink->input->end) {
-        nf_fact_set(&sink->facts, "damage", "line %zu is cut short, and was left out",
-                    sink->lines.number);
+        run_note_damage(&sink->run, "line %zu is cut short, and was left out", sink->lines.number);
         return;
     } else if (count < shape->count && shape->separator == ' ') {
         sink_fail(sink, "the row has %zu cells, and the header %zu; write NaN for a missing value",
@@ -248,10 +247,9 @@ static void finish_pile(const struct table *table, struct nf_series *series)
     const char *unit = table->sink->options->unit;
     for (size_t i = 0, c = 0; i < table->shape.count; i++)
         if (table->shape.roles[i] == VALUE)
-            nf_format(series->columns[c++].unit, sizeof series->columns->unit, "%s",
-                      table->units[i] > 0 ? "ns"
-                      : unit              ? unit
-                                          : "");
+            nf_column_set_unit(&series->columns[c++], table->units[i] > 0 ? "ns"
+                                                      : unit              ? unit
+                                                                          : "");
     for (size_t row = 0; series->start && row < series->sample_count; row++) {
         if (isnan(series->start[row])) {
             free(series->start);

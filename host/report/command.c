@@ -33,6 +33,7 @@ static enum exit_code run(struct args *args)
     const char *path = args_value(args, "-o");
     struct compare_options options = compare_options_take(args);
     struct read_options reading = read_options_take(args);
+    options.counter = reading.counter;
     args_finish(args, 1, INT_MAX);
     if (!path)
         die("name the page to write with -o PAGE.html");

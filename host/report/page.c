@@ -1,4 +1,5 @@
 /* Which sections the page has, and their order. */
+#include "core/fields.h"
 #include "host/report/parts.h"
 #include "host/report/report.h"
 #include <stdlib.h>
@@ -73,8 +74,7 @@ static void write_head(const struct page *page)
                      "<meta http-equiv=Content-Security-Policy "
                      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
           out);
-    html_element(out, "title", "noisefloor: %s",
-                 nf_fact(&page->study.results[A]->runs->facts, "file"));
+    html_element(out, "title", "noisefloor: %s", page->study.results[A]->runs->file);
     fprintf(out, "\n<style>\n%s</style></head><body>\n", report_style);
     fputs("<header><h1>noisefloor <span>report</span></h1>\n", out);
     for (int side = A; side < page->side_count; side++) {
@@ -87,18 +87,19 @@ static void write_head(const struct page *page)
     fputs("</header><main>\n", out);
 }
 
+static void write_field(void *out, const char *key, const char *value)
+{
+    html_element(out, "dt", "%s", key);
+    html_element(out, "dd", "%s", value);
+}
+
 static void write_facts(FILE *out, const struct results *results, const char *suffix)
 {
     const struct nf_run *run = &results->runs[results->run_count - 1];
     fprintf(out, "<section><h2>The last run%s</h2><dl>", suffix);
-    if (run->plan) {
-        html_element(out, "dt", "plan");
-        html_element(out, "dd", "%s", run->plan);
-    }
-    for (const char *key = NULL; (key = nf_fact_next(&run->facts, key));) {
-        html_element(out, "dt", "%s", key);
-        html_element(out, "dd", "%s", nf_fact(&run->facts, key));
-    }
+    if (run->plan)
+        write_field(out, "plan", run->plan);
+    nf_run_fields(run, write_field, out);
     fputs("</dl></section>\n", out);
 }
 

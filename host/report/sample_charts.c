@@ -36,7 +36,7 @@ static struct axis value_axis(const struct pool *pool, const char *name, double 
                                 pool_typical(pool, name, offsetof(struct nf_summary, between)) / 4);
     if (!(knee > 0))
         knee = high > low ? (high - low) / 10 : fmax(fabs(median) / 1000, 1);
-    return axis_lens(low, median, high, knee, strcmp(column->unit, "events") != 0, least_gap);
+    return axis_lens(low, median, high, knee, column->quantity != NF_EVENTS, least_gap);
 }
 
 struct clouds {

@@ -1,5 +1,5 @@
-/* Series whose names differ in one number, as curves. */
-#include "core/plan/values.h"
+/* Series that differ in one number, as curves. */
+
 #include "host/report/parts.h"
 #include <math.h>
 #include <stdlib.h>
@@ -21,49 +21,29 @@ struct points {
     struct point *items;
 };
 
-/* A part of a name is "key=value" in our logs, and "value" or "key:value" in Google Benchmark's. */
-static bool read_part(const char *name, const char *part, struct point *point)
-{
-    const char *end = strchrnul(part, '/'), *value = part + strcspn(part, "=:/");
-    char key[NF_NAME_SIZE] = "argument";
-    if (value < end)
-        nf_format(key, sizeof key, "%.*s", (int)(value++ - part), part);
-    else
-        value = part;
-    nf_format(point->label.text, sizeof point->label.text, "%.*s", (int)(end - value), value);
-
-    struct nf_key_rule rule = nf_rule_named(key) ? *nf_rule_named(key) : nf_param_rule(key);
-    struct nf_error error;
-    uint64_t number;
-    if (*value < '0' || *value > '9' || !nf_value_parse(&rule, point->label.text, &number, &error))
-        return false;
-    point->x = number;
-    nf_format(point->chart, sizeof point->chart, "%.*s by %s", (int)strcspn(name, "/"), name, key);
-    nf_format(point->curve, sizeof point->curve, "%.*s*%s", (int)(value - name), name, end);
-    return true;
-}
-
 static void add_points(struct points *points, const struct pool *pool, const char *suffix)
 {
     const struct nf_column *column = pool->count ? nf_main_column(pool_series(pool)) : NULL;
-    for (const char *part = pool->name; column && (part = strchr(part, '/'));) {
-        struct point point;
-        if (!read_part(pool->name, ++part, &point))
+    struct nf_param axis;
+    for (size_t i = 0; column && nf_series_axis(pool_series(pool), i, &axis); i++) {
+        const struct nf_series *series = pool_series(pool);
+        bool per_operation = series->operations > 1;
+        double each = per_operation ? (double)series->operations * nf_series_batch(series) : 1;
+        struct point point = {
+            .x = axis.value,
+            .median = pool_typical(pool, column->name, offsetof(struct nf_summary, median)) / each,
+            .p99 = pool_typical(pool, column->name, offsetof(struct nf_summary, p99)) / each,
+        };
+        if (!axis.swept || !isfinite(point.x + point.median))
             continue;
-        const struct nf_facts *facts = &pool_series(pool)->facts;
-        double operations = nf_fact_u64(facts, "operations");
-        bool per_operation = operations > 1;
-        operations = per_operation ? operations * fmax(nf_fact_u64(facts, "batch"), 1) : 1;
-        point.median = pool_typical(pool, column->name, offsetof(struct nf_summary, median));
-        point.median /= operations;
-        point.p99 = pool_typical(pool, column->name, offsetof(struct nf_summary, p99)) / operations;
+        nf_format(point.label.text, sizeof point.label.text, "%s", axis.text);
         /* Only like is drawn with like. */
-        nf_append(point.chart, sizeof point.chart, ": %s%s",
+        nf_format(point.chart, sizeof point.chart, "%s by %s: %s%s", series->workload,
+                  axis.name[0] ? axis.name : "argument",
                   word_counter(column->name, column->unit).text,
                   per_operation ? " per operation" : "");
+        nf_series_name(series, true, i, point.curve);
         nf_append(point.curve, sizeof point.curve, "%s", suffix);
-        if (!isfinite(point.median))
-            continue;
         points->items = xreallocarray(points->items, points->count + 1, sizeof point);
         points->items[points->count++] = point;
     }

@@ -1,7 +1,7 @@
 /* The formats of `noisefloor export`. Each writes to standard output. */
 #ifndef NF_HOST_SHOW_EXPORT_H
 #define NF_HOST_SHOW_EXPORT_H
-#include "host/results/results.h"
+#include "host/load/load.h"
 
 void export_csv(const struct results *results);
 void export_gbench(const struct results *results);

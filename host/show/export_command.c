@@ -11,7 +11,7 @@ static void export_machine(const struct results *results)
         run--;
     if (!run->registers)
         die("this input records no registers; use a log from the image");
-    nf_print(write_stdout, "# %s\n", nf_fact(&run->facts, "cpu"));
+    nf_print(write_stdout, "# %s\n", run->box.cpu);
     for (const char *line = run->registers; *line;) {
         int length = (int)strcspn(line, "\n");
         nf_print(write_stdout, "%.*s\n", length, line);

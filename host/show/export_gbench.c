@@ -12,7 +12,7 @@ static const struct nf_column *time_column(const struct nf_run *run, const struc
                                            double *ns)
 {
     const struct nf_column *tsc = nf_find_column(series, "tsc"), *column = nf_main_column(series);
-    double tsc_hz = (double)nf_fact_u64(&run->facts, "tsc-hz");
+    double tsc_hz = (double)run->tsc_hz;
     *ns = 1;
     /* The format has no unit but time; the label and the context say what this really is. */
     if (tsc && tsc->values && strcmp(tsc->unit, "instructions") == 0)
@@ -47,7 +47,7 @@ static json_object *add_entry(json_object *list, const struct nf_series *series,
 static void add_series(json_object *list, const struct nf_run *run, const struct nf_series *series,
                        size_t family)
 {
-    double ns, batch = (double)NF_MAX(nf_fact_u64(&series->facts, "batch"), 1);
+    double ns, batch = (double)nf_series_batch(series);
     const struct nf_column *time = time_column(run, series, &ns);
     if (series->status != NF_OK) {
         json_object *entry = add_entry(list, series, family, 1);
@@ -56,7 +56,7 @@ static void add_series(json_object *list, const struct nf_run *run, const struct
         return;
     }
     /* Another tool's samples are its repetitions already. */
-    bool by_sample = nf_fact(&run->facts, "tool")[0] && series->round_count == 1;
+    bool by_sample = run->tool && series->round_count == 1;
     size_t repetitions = !time ? 0 : by_sample ? series->sample_count : series->round_count;
     for (size_t i = 0; i < repetitions; i++) {
         size_t first = by_sample ? i : series->rounds[i].first,
@@ -83,13 +83,12 @@ void export_gbench(const struct results *results)
 {
     const struct nf_run *newest = &results->runs[results->run_count - 1];
     json_object *root = json_object_new_object(), *context = json_add_object(root, "context");
-    json_add_text(context, "date", nf_fact(&newest->facts, "date"));
-    json_add_text(context, "host_name", nf_fact(&newest->facts, "box-model"));
+    json_add_text(context, "date", newest->date);
+    json_add_text(context, "host_name", newest->box.model);
     json_add_text(context, "executable", "noisefloor");
     json_add_text(context, "noisefloor_platform", nf_platform_names[newest->platform]);
-    if (nf_fact_u64(&newest->facts, "tsc-hz"))
-        json_add_number(context, "mhz_per_cpu",
-                        round((double)nf_fact_u64(&newest->facts, "tsc-hz") / 1e6));
+    if (newest->tsc_hz)
+        json_add_number(context, "mhz_per_cpu", round((double)newest->tsc_hz / 1e6));
     json_object *list = json_add_array(root, "benchmarks");
     for (size_t r = 0; r < results->run_count; r++)
         for (size_t i = 0; i < results->runs[r].series_count; i++)

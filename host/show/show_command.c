@@ -1,8 +1,9 @@
 /* `noisefloor show`: results as the box printed them, or as JSON. */
+#include "core/fields.h"
 #include "core/paoloni.h"
 #include "core/view.h"
 #include "host/cli/json.h"
-#include "host/results/results.h"
+#include "host/load/load.h"
 
 #include <stdio.h>
 
@@ -18,11 +19,9 @@ static void add_known(json_object *parent, const char *key, const char *text)
     json_add_text(parent, key, text && text[0] ? text : NULL);
 }
 
-static void add_facts(json_object *parent, const struct nf_facts *facts)
+static void add_field(void *object, const char *key, const char *value)
 {
-    json_object *object = json_add_object(parent, "facts");
-    for (const char *key = NULL; (key = nf_fact_next(facts, key));)
-        json_add_text(object, key, nf_fact(facts, key));
+    json_add_text(object, key, value);
 }
 
 static void add_clock(json_object *parent, struct nf_clock clock)
@@ -95,7 +94,10 @@ static void add_series(json_object *list, const struct nf_series *series)
     if (series->status != NF_OK)
         json_add_text(object, "why", nf_fact(&series->facts, "why"));
     json_add_number(object, "samples", (double)series->sample_count);
-    add_known(object, "checksum", nf_fact(&series->facts, "checksum"));
+    if (series->checksum.known)
+        add_hex(object, "checksum", series->checksum.value);
+    else
+        json_add_text(object, "checksum", NULL);
     json_object *counters = json_add_object(object, "counters");
     json_object *unavailable = json_add_object(object, "unavailable");
     for (size_t i = 0; i < series->column_count; i++) {
@@ -118,7 +120,7 @@ static void add_series(json_object *list, const struct nf_series *series)
     if (nf_paoloni_figures(series, &figures))
         add_paoloni(object, &figures);
     add_clock(object, nf_series_clock(series));
-    add_facts(object, &series->facts);
+    nf_series_fields(series, add_field, json_add_object(object, "facts"));
     json_object *rounds = json_add_array(object, "rounds");
     for (size_t i = 0; i < series->round_count; i++)
         add_round(rounds, &series->rounds[i]);
@@ -129,7 +131,7 @@ static void add_run(json_object *runs, const struct nf_run *run)
     json_object *object = json_add_object(runs, NULL);
     json_add_text(object, "platform", nf_platform_names[run->platform]);
     json_add_bool(object, "complete", run->complete);
-    add_known(object, "code_hash", nf_fact(&run->facts, "code-hash"));
+    add_known(object, "code_hash", run->code_hash);
     add_clock(object, nf_run_clock(run));
     if (run->platform != NF_IMPORTED) {
         char verdict[1024];
@@ -137,7 +139,7 @@ static void add_run(json_object *runs, const struct nf_run *run)
         json_add_text(object, "verdict", verdict);
     }
     add_known(object, "plan", run->plan);
-    add_facts(object, &run->facts);
+    nf_run_fields(run, add_field, json_add_object(object, "facts"));
     json_object *series = json_add_array(object, "series");
     for (size_t i = 0; i < run->series_count; i++)
         add_series(series, &run->series[i]);

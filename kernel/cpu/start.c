@@ -93,7 +93,7 @@ void cpus_start(uint64_t start_page, uint64_t loader_root)
             nf_append(missing, sizeof missing, "%s %u", *missing ? "," : " (APIC id", *id);
 }
 
-void cpus_describe(struct nf_facts *facts)
+void cpus_describe(struct nf_run *run)
 {
     unsigned running = hw_cpu_count();
     char text[NF_COLUMNS + 20];
@@ -102,13 +102,12 @@ void cpus_describe(struct nf_facts *facts)
         nf_append(text, sizeof text, " of %zu", listed);
     if (cpu_at(0)->x2apic)
         nf_append(text, sizeof text, ", in x2APIC mode");
-    nf_fact_set(facts, "cpus", "%s", text);
+    nf_fact_set(&run->facts, "cpus", "%s", text);
     if (listed == 0)
-        nf_fact_set(facts, "warning-cpus",
-                    "ACPI lists no CPUs, so any others are as they were found");
+        nf_warn(run, NF_WARNING_CPUS, "ACPI lists no CPUs, so any others are as they were found");
     if (running < listed)
-        nf_fact_set(facts, "warning-cpus",
-                    "%zu of %zu CPUs %s%s%s; they may hold up the clock, or share the core",
-                    listed - running, listed, tried ? "did not start" : "were not started", missing,
-                    *missing ? ")" : "");
+        nf_warn(run, NF_WARNING_CPUS,
+                "%zu of %zu CPUs %s%s%s; they may hold up the clock, or share the core",
+                listed - running, listed, tried ? "did not start" : "were not started", missing,
+                *missing ? ")" : "");
 }

@@ -1,5 +1,5 @@
 #include "kernel/firmware/smbios.h"
-#include "core/hash.h"
+
 #include "core/text.h"
 #include <string.h>
 
@@ -65,27 +65,21 @@ static void append_string(char *out, size_t size, struct structure structure, si
     }
 }
 
-void smbios_describe(struct table structures, struct nf_facts *facts)
+void smbios_describe(struct table structures, struct nf_box *box)
 {
     struct structure system = find_structure(structures, TYPE_SYSTEM);
-    char model[128] = "";
-    append_string(model, sizeof model, system, SYSTEM_MANUFACTURER);
-    append_string(model, sizeof model, system, SYSTEM_PRODUCT);
-    if (*model)
-        nf_fact_set(facts, "box-model", "%s", model);
+    *box = (struct nf_box){0};
+    append_string(box->model, sizeof box->model, system, SYSTEM_MANUFACTURER);
+    append_string(box->model, sizeof box->model, system, SYSTEM_PRODUCT);
 
     /* All zeros and all ones both mean that there is none. */
     struct table uuid = table_part(system.fields, SYSTEM_UUID, UUID_SIZE);
     uint64_t low = table_field(uuid, 0, 8), high = table_field(uuid, 8, 8);
     if ((low | high) != 0 && (low & high) != UINT64_MAX)
-        nf_fact_set(facts, "box-id", "%016llx",
-                    (unsigned long long)nf_hash(uuid.bytes, uuid.size, 0));
+        nf_box_identify(box, uuid.bytes, uuid.size, false);
 
     struct structure firmware = find_structure(structures, TYPE_FIRMWARE);
-    char version[128] = "";
-    append_string(version, sizeof version, firmware, FIRMWARE_VENDOR);
-    append_string(version, sizeof version, firmware, FIRMWARE_VERSION);
-    append_string(version, sizeof version, firmware, FIRMWARE_DATE);
-    if (*version)
-        nf_fact_set(facts, "firmware", "%s", version);
+    append_string(box->firmware, sizeof box->firmware, firmware, FIRMWARE_VENDOR);
+    append_string(box->firmware, sizeof box->firmware, firmware, FIRMWARE_VERSION);
+    append_string(box->firmware, sizeof box->firmware, firmware, FIRMWARE_DATE);
 }

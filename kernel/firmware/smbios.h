@@ -1,7 +1,7 @@
 /* Names the box from SMBIOS (DMTF DSP0134). Touches no hardware, and takes any bytes. */
 #ifndef NF_KERNEL_FIRMWARE_SMBIOS_H
 #define NF_KERNEL_FIRMWARE_SMBIOS_H
-#include "core/facts.h"
+#include "core/results.h"
 #include "kernel/firmware/table.h"
 
 #define SMBIOS_ENTRY_SIZE 32
@@ -10,5 +10,5 @@
 struct table smbios_structures(const unsigned char entry[SMBIOS_ENTRY_SIZE], table_mapper *map);
 
 /* Adds box-model, box-id and firmware, as far as they are there. */
-void smbios_describe(struct table structures, struct nf_facts *facts);
+void smbios_describe(struct table structures, struct nf_box *box);
 #endif

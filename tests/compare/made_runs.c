@@ -1,4 +1,5 @@
 #include "tests/compare/made_runs.h"
+#include "core/fields.h"
 #include "core/summary.h"
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ struct nf_series *make_series(struct nf_run *run, struct recipe recipe)
     unsigned mhz = OR(recipe.mhz, 2000);
     series->sample_count = rounds * each;
     series->flags = xcalloc(series->sample_count, 1);
-    nf_fact_set(&series->facts, "witness", "interrupt");
+    nf_series_take(series, "witness", "interrupt");
     double *ticks = add_values(
         series, "tsc", run->platform == NF_EMULATOR ? "instructions" : "ticks", recipe.step);
     double *cycles = recipe.no_cycles ? NULL : add_values(series, "cycles", "cycles", recipe.step);
@@ -95,7 +96,8 @@ struct nf_series *make_list(struct results *results, const char *column, const c
 void date_runs(struct results *results, unsigned first, unsigned stride)
 {
     for (unsigned i = 0; i < results->run_count; i++)
-        nf_fact_set(&results->runs[i].facts, "date", "2027-01-02T12:%02u:00Z", first + i * stride);
+        nf_format(results->runs[i].date, sizeof results->runs->date, "2027-01-02T12:%02u:00Z",
+                  first + i * stride);
 }
 
 int made_clear(void **state __attribute__((unused)))

@@ -14,7 +14,7 @@ static const void *map(uint64_t address, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct acpi_index index;
-    static struct nf_facts facts;
+    static struct nf_box box;
     struct acpi_write writes[4];
     struct nf_port port;
     uint32_t ids[4];
@@ -25,15 +25,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     acpi_power_off_types(memory, (uint8_t[2]){0});
     size_t stored = acpi_watchdog_stop(memory, writes, ARRAY_LEN(writes));
     assert(stored <= ARRAY_LEN(writes));
-    facts.used = 0;
-    smbios_describe(memory, &facts);
+    box.used = 0;
+    smbios_describe(memory, &box);
     if (port_from_spcr(data, size, &port))
         assert(port.address != 0);
     if (size >= ACPI_RSDP_SIZE) {
         index.count = 0;
         acpi_index_read(&index, data, map);
         acpi_processors(acpi_find(&index, "APIC"), ids, ARRAY_LEN(ids));
-        smbios_describe(smbios_structures(data, map), &facts);
+        smbios_describe(smbios_structures(data, map), &box);
     }
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "core/view.h"
 #include "host/import/import.h"
+#include "host/load/load.h"
 #include "tests/fuzz/fuzz.h"
 
 static void discard(const char *text, size_t size)

@@ -1,4 +1,5 @@
 /* Units, untrusted counters, unfair comparisons, and what is put down to the OS. */
+#include "core/fields.h"
 #include "tests/compare/made_runs.h"
 #include "tests/unit/unit.h"
 #include <string.h>
@@ -57,8 +58,8 @@ TEST(what_is_unfair_is_named)
     for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
         made_clear(NULL);
         make_both(no_cycles);
-        nf_fact_set(&made[A].runs[4].facts, rows[i][0], "2000");
-        nf_fact_set(&made[B].runs[4].facts, rows[i][0], "3000");
+        nf_run_take(&made[A].runs[4], rows[i][0], "2000");
+        nf_run_take(&made[B].runs[4], rows[i][0], "3000");
         const struct comparison *found = made_compare();
         assert_true(notes_mention(&made_study.unfair, rows[i][1]));
         assert_int_equal(strstr(found->os_cost, "Nothing is attributed") != NULL, i > 0);
@@ -68,9 +69,9 @@ TEST(what_is_unfair_is_named)
 TEST(a_page_size_counts_as_it_read_back)
 {
     make_both(hosted);
-    nf_fact_set(&made[A].runs[4].series->facts, "pagesize", "2M");
-    nf_fact_set(&made[B].runs[4].series->facts, "pagesize", "2M");
-    nf_fact_set(&made[B].runs[4].series->facts, "got-pagesize", "4K");
+    nf_series_take(made[A].runs[4].series, "pagesize", "2M");
+    nf_series_take(made[B].runs[4].series, "pagesize", "2M");
+    nf_series_take(made[B].runs[4].series, "got-pagesize", "4K");
     made_compare();
     assert_true(notes_mention(&made_study.unfair, "Other page size: 2M in A, 4K in B"));
 }
@@ -78,8 +79,8 @@ TEST(a_page_size_counts_as_it_read_back)
 TEST(another_batch_gets_no_verdict)
 {
     make_both(hosted);
-    nf_fact_set(&made[A].runs[4].series->facts, "batch", "1");
-    nf_fact_set(&made[B].runs[4].series->facts, "batch", "10");
+    nf_series_take(made[A].runs[4].series, "batch", "1");
+    nf_series_take(made[B].runs[4].series, "batch", "10");
     assert_int_equal(made_compare()->verdict, UNDECIDED);
 }
 

@@ -1,4 +1,5 @@
 /* Verdicts on made-up runs. */
+#include "core/fields.h"
 #include "tests/compare/made_runs.h"
 #include "tests/unit/unit.h"
 #include <stdlib.h>
@@ -99,7 +100,7 @@ TEST(sides_that_did_not_take_turns_must_beat_drift)
     assert_int_equal(made_compare()->verdict, SLOWER);
 
     compare_recipes(hosted, at_level(hosted, 104000));
-    nf_fact_set(&made[B].runs[4].facts, "tool", "hyperfine");
+    nf_run_take(&made[B].runs[4], "tool", "hyperfine");
     assert_int_equal(made_compare()->verdict, UNDECIDED);
 
     compare_recipes(hosted, at_level(hosted, 150000));
@@ -171,7 +172,7 @@ TEST(a_long_list_is_one_run_unless_each_sample_was_a_process)
     }
     assert_int_equal(made_compare()->verdict, UNDECIDED);
     for (int side = A; side < SIDES; side++)
-        nf_fact_set(&made[side].runs->facts, "replicate", "sample");
+        nf_run_take(made[side].runs, "replicate", "sample");
     assert_int_equal(made_compare()->verdict, SLOWER);
 }
 

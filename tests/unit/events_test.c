@@ -209,7 +209,8 @@ TEST(the_order_of_a_list_changes_nothing)
             char items[12][24], lists[2][512] = {"", ""}, passes[2][2048];
             for (size_t i = 0; i < ARRAY_LEN(items); i++) {
                 uint64_t draw = nf_random(&seed);
-                const char *portable = portable_name(ROLE_OTHER + draw % 32);
+                const char *portable =
+                    nf_portable_events[NF_MIN(ROLE_OTHER + draw % 32, NF_NOT_PORTABLE)].name;
                 nf_format(items[i], sizeof items[i], "r%04x", (unsigned)(draw >> 32 & 0x0fff));
                 if (portable)
                     nf_format(items[i], sizeof items[i], "%s", portable);
@@ -253,7 +254,7 @@ TEST(portable_codes_agree_with_libpfm4)
              theirs++) {
             struct machine on = machine(theirs->core, 0);
             struct event ours;
-            portable_event(&on.cpu, portable_number(names[i][0]), &ours);
+            portable_event(&on.cpu, nf_event_named(names[i][0]), &ours);
             if (ours.state != NF_COLUMN_UNAVAILABLE && ours.code != theirs->code)
                 fail_msg("%s on %s is %lx, and %s is %lx", ours.name, theirs->core, ours.code,
                          theirs->name, theirs->code);

@@ -1,4 +1,5 @@
 /* What a finding says, beyond its cause. */
+#include "core/fields.h"
 #include "tests/unit/unit.h"
 
 #include "host/explain/method/chance.h"
@@ -200,8 +201,7 @@ TEST(timer_steps_are_no_modes_but_exact_results_are)
 
 TEST(a_layout_finding_names_its_part)
 {
-    nf_fact_set(&plant(&planted, scenario_named("layout levels"), 1000, 0)->facts, "layout",
-                "code");
+    nf_series_take(plant(&planted, scenario_named("layout levels"), 1000, 0), "layout", "code");
     assert_string_equal(first_finding(CAUSE_LAYOUT)->part, "code");
 }
 

@@ -1,6 +1,6 @@
 /* The FAT reader, on volumes that dosfstools, mtools and sfdisk made. */
 #include "core/fat.h"
-#include "host/image/stick_log.h"
+#include "host/input/stick_log.h"
 #include "tests/stick/fake_box.h"
 #include "tests/unit/unit.h"
 #include <stdlib.h>

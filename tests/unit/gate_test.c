@@ -1,4 +1,5 @@
 /* The gate behind `check`. */
+#include "core/fields.h"
 #include "host/compare/gate.h"
 #include "tests/compare/made_runs.h"
 #include "tests/unit/unit.h"
@@ -100,7 +101,7 @@ static void make_box(int side, const char *id, double level)
     recipe.runs = 1;
     recipe.level = level;
     for (int i = 0; i < 5; i++)
-        nf_fact_set(&make_runs(&made[side], recipe)->facts, "box-id", "%s", id);
+        nf_run_take(make_runs(&made[side], recipe), "box-id", id);
 }
 
 TEST(boxes_are_paired_by_their_ids)

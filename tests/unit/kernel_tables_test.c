@@ -168,26 +168,26 @@ static size_t write_structures(unsigned char *out, int uuid)
     return size + sizeof system;
 }
 
-static struct nf_facts describe(int uuid)
+static struct nf_box describe(int uuid)
 {
     unsigned char entry[SMBIOS_ENTRY_SIZE] = "_SM3_\0\x18";
     put(entry + 12, 4, write_structures(memory + 2000, uuid));
     put(entry + 16, 8, HIGH + 2000);
     put_checksum(entry, 24, 5);
-    struct nf_facts facts = {0};
-    smbios_describe(smbios_structures(entry, map), &facts);
-    return facts;
+    struct nf_box box = {0};
+    smbios_describe(smbios_structures(entry, map), &box);
+    return box;
 }
 
 TEST(smbios_names_the_box_and_hides_its_uuid)
 {
-    struct nf_facts one = describe(0x11), other = describe(0x22), unset = describe(0xff);
-    assert_string_equal(nf_fact(&one, "box-model"), "Acme Box 9");
-    assert_string_equal(nf_fact(&one, "firmware"), "Maker F2 May 2020");
-    assert_int_equal(strlen(nf_fact(&one, "box-id")), 16);
-    assert_null(strstr(nf_fact(&one, "box-id"), "1111"));
-    assert_string_not_equal(nf_fact(&one, "box-id"), nf_fact(&other, "box-id"));
-    assert_string_equal(nf_fact(&unset, "box-id"), "");
+    struct nf_box one = describe(0x11), other = describe(0x22), unset = describe(0xff);
+    assert_string_equal(one.model, "Acme Box 9");
+    assert_string_equal(one.firmware, "Maker F2 May 2020");
+    assert_int_equal(strlen(one.id), 16);
+    assert_null(strstr(one.id, "1111"));
+    assert_string_not_equal(one.id, other.id);
+    assert_string_equal(unset.id, "");
 }
 
 static void parse_as_anything(struct table table)
@@ -195,12 +195,12 @@ static void parse_as_anything(struct table table)
     uint32_t ids[2];
     uint8_t types[2];
     struct acpi_write writes[2];
-    struct nf_facts facts = {0};
+    struct nf_box box = {0};
     assert_in_range(acpi_processors(table, ids, 2), 0, table.size / 8);
     assert_in_range(acpi_watchdog_stop(table, writes, 2), 0, 2);
     acpi_power_off_types(table, types);
-    smbios_describe(table, &facts);
-    assert_in_range(strlen(nf_fact(&facts, "box-model")), 0, 2 * table.size);
+    smbios_describe(table, &box);
+    assert_in_range(strlen(box.model), 0, 2 * table.size);
 }
 
 TEST(damaged_tables_are_survived)

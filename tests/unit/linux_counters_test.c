@@ -11,7 +11,7 @@
 #define SIX_EVENTS "r0111,r0112,r0113,r0114,r0115,r0116"
 
 static struct nf_meter_setup setup;
-static struct nf_facts facts;
+static struct nf_series series;
 static struct nf_evidence evidence;
 static uint64_t row[NF_ROW_VALUES + NF_MAX_COLUMNS];
 
@@ -24,7 +24,7 @@ static void start(void)
     fake_root_start();
     fake_root_put(SYS_PMUS "/cpu/type", "4");
     setup = (struct nf_meter_setup){.settings = {.cpu = cpus_default(), .batch = 1}};
-    facts = (struct nf_facts){0};
+    series = (struct nf_series){0};
 }
 
 static void put_for_our_cpu(const char *format, const char *line)
@@ -38,7 +38,7 @@ static void prepare(const char *events, unsigned pass)
 {
     struct nf_error error;
     setup.pass = pass;
-    if (!meter_prepare(&setup, events, &facts, &error))
+    if (!meter_prepare(&setup, events, &series, &error))
         fail_msg("%s", error.text);
     assert_int_equal(fake_perf_open_count(), 0);
 }
@@ -221,12 +221,11 @@ TEST(the_clock_is_pinned_only_if_held_and_measured_there)
     assert_int_equal(evidence.khz, khz);
     assert_false(pinned_with_limits(khz / 2, khz));
     assert_false(pinned_with_limits(khz / 2, khz / 2));
-    assert_int_equal(nf_fact_u64(&facts, "asked-khz"), khz / 2);
+    assert_int_equal(series.asked_khz, khz / 2);
 
-    setup.settings.freq = NF_FREQ_EXACT;
-    setup.settings.freq_khz = 1234000;
+    setup.settings.freq = 1234000;
     assert_false(pinned_with_limits(khz, khz));
-    assert_int_equal(nf_fact_u64(&facts, "asked-khz"), 1234000);
+    assert_int_equal(series.asked_khz, 1234000);
 }
 
 int main(void)

@@ -296,16 +296,16 @@ TEST(the_box_id_is_that_of_the_smbios_bytes_where_they_can_be_read)
 {
     static const uint8_t uuid[] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
     char want[32];
-    struct nf_facts facts = {0};
+    struct nf_run run = {0};
     fake_root_start();
     fake_root_put("/etc/machine-id", "0123456789abcdef0123456789abcdef");
-    platform_describe(&facts);
-    assert_memory_equal(nf_fact(&facts, "box-id"), "os-", 3);
+    platform_describe(&run);
+    assert_memory_equal(run.box.id, "os-", 3);
 
     fake_root_put("/sys/class/dmi/id/product_uuid", "00010203-0405-0607-0809-0a0b0c0d0e0f");
-    platform_describe(&facts);
+    platform_describe(&run);
     nf_format(want, sizeof want, "%016" PRIx64, nf_hash(uuid, sizeof uuid, 0));
-    assert_string_equal(nf_fact(&facts, "box-id"), want);
+    assert_string_equal(run.box.id, want);
     sys_set_root("");
 }
 

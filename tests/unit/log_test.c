@@ -1,7 +1,8 @@
 /* Seeded properties of the log: what is written is read, and damage is found or harmless. */
+#include "core/fields.h"
 #include "core/log/writer.h"
 #include "core/platform.h"
-#include "host/results/input.h"
+#include "host/load/load.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>
@@ -63,7 +64,7 @@ static void write_log(size_t count, size_t room)
     struct nf_run run = {.platform = NF_EMULATOR, .plan = "label=\"x y\""};
     logged_size = 0;
     capacity = room;
-    nf_fact_set(&run.facts, "label", "x=y\nz");
+    nf_run_take(&run, "label", "x=y\nz");
     nf_log_begin(&run, 7);
     nf_log_series(0, &series);
     for (uint32_t r = 0; r < ROUNDS; r++) {
@@ -118,7 +119,7 @@ TEST(what_is_written_is_read_back)
         assert_true(results.run_count == 1 && run->complete && run->platform == NF_EMULATOR);
         assert_int_equal(check_samples(&results, count), count);
         assert_string_equal(run->series->name, "a name/with=odd *@%+ bytes\xff");
-        assert_string_equal(nf_fact(&run->facts, "label"), "x=y\nz");
+        assert_string_equal(run->label, "x=y\nz");
         assert_string_equal(run->plan, "label=\"x y\"");
         assert_int_equal(run->series->round_count, ROUNDS);
         assert_int_equal(run->series->rounds[3].layout.code, BIT64(45));
@@ -182,7 +183,7 @@ TEST(a_log_cut_anywhere_gives_its_whole_records)
         struct results results = read_back(size);
         size_t found = check_samples(&results, 200);
         assert_true(found >= before && found % 50 == 0);
-        assert_non_null(strstr(nf_fact(&results.runs->facts, "damage"), "cut short"));
+        assert_non_null(strstr(results.runs->damage, "cut short"));
         before = found;
         results_free(&results);
     }
@@ -196,7 +197,7 @@ TEST(a_full_file_keeps_the_summaries)
     results_summarise(&results);
     assert_in_range(check_samples(&results, 25000), 1000, 10000);
     assert_true(nf_find_column(results.runs->series, "cycles")->summary.median == 111650.5);
-    assert_non_null(strstr(nf_fact(&results.runs->facts, "damage"), "file was full"));
+    assert_non_null(strstr(results.runs->damage, "file was full"));
     results_free(&results);
 }
 

@@ -1,5 +1,6 @@
 /* What the real drivers report when the modelled hardware misbehaves. */
 #include "tests/model/rig/rig.h"
+#include "tests/unit/fields.h"
 #include "tests/unit/unit.h"
 #include <inttypes.h>
 #include <string.h>
@@ -54,7 +55,8 @@ static void flag_disturbances(void)
     series.before = disturb_between;
     series_run(&series, defaults, "default");
     expect_right_counts(&series);
-    expect(strstr(nf_fact(&series.facts, "witness"), "smi"), "SMIs are not among the witnessed");
+    expect(strstr(series_field(&series.about, "witness"), "smi"),
+           "SMIs are not among the witnessed");
     for (unsigned sample = 0; sample < RIG_SAMPLES; sample++)
         expect(series.rows[sample][NF_ROW_FLAGS] == planted_flags(sample),
                "sample %u has the flags %" PRIu64, sample, series.rows[sample][NF_ROW_FLAGS]);
@@ -90,15 +92,14 @@ TEST(smis_are_counted_outside_windows_too)
 
 static void ask_in_vain(void)
 {
-    series_run(&series, (struct nf_settings){.freq = NF_FREQ_EXACT, .freq_khz = 2000000},
-               "default");
+    series_run(&series, (struct nf_settings){.freq = 2000000}, "default");
     expect_right_counts(&series);
     expect(!series.evidence.pinned, "it is called pinned");
     expect(near(series.evidence.khz, series.fastest_khz, 0.01), "measured %u kHz, not %u",
            series.evidence.khz, series.fastest_khz);
-    expect(nf_fact_u64(&series.facts, "asked-khz") > 0, "the clock that was asked for is lost");
-    expect(strstr(nf_fact(&series.facts, "got-freq"), "not pinned"), "got-freq is \"%s\"",
-           nf_fact(&series.facts, "got-freq"));
+    expect(series.about.asked_khz > 0, "the clock that was asked for is lost");
+    expect(strstr(series_field(&series.about, "got-freq"), "not pinned"), "got-freq is \"%s\"",
+           series_field(&series.about, "got-freq"));
 }
 
 TEST(an_ignored_clock_request_is_reported_with_the_real_clock)
@@ -145,7 +146,7 @@ static void measure_by_tsc(void)
         expect(column->state == NF_COLUMN_UNAVAILABLE || !strcmp(column->name, "tsc"),
                "%s is offered", column->name);
     }
-    expect(*nf_fact(&boot_facts, "pmu"), "nothing is said about the PMU");
+    expect(*run_field(&boot_run, "pmu"), "nothing is said about the PMU");
 }
 
 TEST(a_pmu_that_reads_zero_or_drops_or_refuses_writes_is_unavailable)
@@ -158,7 +159,7 @@ static void measure_in_guest(void)
 {
     measure_by_tsc();
     expect(!series.evidence.pinned, "a guest's clock is called pinned");
-    expect(*nf_fact(&boot_facts, "hypervisor"), "the hypervisor is not named");
+    expect(*run_field(&boot_run, "hypervisor"), "the hypervisor is not named");
 }
 
 TEST(a_guest_without_a_pmu_measures_by_tsc)
@@ -183,9 +184,9 @@ static void take_over(void)
     count_branches();
     const struct nf_column *cycles = series_column(&series, "cycles");
     expect(cycles && cycles->state == NF_COLUMN_OK, "cycles are not counted");
-    bool told = strstr(nf_fact(&boot_facts, "pmu"), "firmware");
-    for (const char *key = NULL; (key = nf_fact_next(&boot_facts, key));)
-        told |= strstr(key, "firmware") || strstr(nf_fact(&boot_facts, key), "left");
+    bool told = strstr(run_field(&boot_run, "pmu"), "firmware");
+    for (const char *key = NULL; (key = nf_fact_next(&boot_run.facts, key));)
+        told |= strstr(key, "firmware") || strstr(nf_fact(&boot_run.facts, key), "left");
     expect(told, "the running counters are not reported");
 }
 
@@ -249,8 +250,8 @@ static void count_on_unknown_core(void)
            "cycles or instructions are missing");
     expect(!series_column(&series, "uops-retired"), "a code is guessed for uops-retired");
     bool noticed = false;
-    for (const char *key = NULL; (key = nf_fact_next(&boot_facts, key));)
-        noticed |= strstr(nf_fact(&boot_facts, key), "architectural") != NULL;
+    for (const char *key = NULL; (key = nf_fact_next(&boot_run.facts, key));)
+        noticed |= strstr(nf_fact(&boot_run.facts, key), "architectural") != NULL;
     expect(noticed, "there is no notice");
 }
 
@@ -290,10 +291,10 @@ TEST(a_control_that_does_not_read_back_skips_its_series)
 static void apply_controls(void)
 {
     series_run(&series, (struct nf_settings){.prefetch = NF_OFF, .ssbd = NF_ON}, "default");
-    expect(nf_fact_is(&series.facts, "got-prefetch", "off") &&
-               nf_fact_is(&series.facts, "found-prefetch", "on") &&
-               nf_fact_is(&series.facts, "got-ssbd", "on") &&
-               nf_fact_is(&series.facts, "found-ssbd", "off"),
+    expect(!strcmp(series_field(&series.about, "got-prefetch"), "off") &&
+               !strcmp(series_field(&series.about, "found-prefetch"), "on") &&
+               !strcmp(series_field(&series.about, "got-ssbd"), "on") &&
+               !strcmp(series_field(&series.about, "found-ssbd"), "off"),
            "the controls are not logged as found and as got");
     /* A workload that crashes in its setup ends the round before the mark. */
     expect(meter_begin(&series.setup, &series.error), "%s", series.error.text);
@@ -323,7 +324,7 @@ TEST(a_cpu_that_does_not_answer_and_outvotes_the_clock_is_not_hidden)
 static void pin_and_count(void)
 {
     count_branches();
-    expect(series.evidence.pinned, "not pinned: %s", nf_fact(&series.facts, "got-freq"));
+    expect(series.evidence.pinned, "not pinned: %s", series_field(&series.about, "got-freq"));
 }
 
 /* Setup options that some firmware has: CPUID limited to leaf 2, and SpeedStep off. */
@@ -344,8 +345,8 @@ static void read_evidence(void)
     bool intel = model_peek(this_cpu, 0x19c);
     series_run(&series, defaults, "default");
     expect(series.evidence.celsius == 45, "it is %u degrees", series.evidence.celsius);
-    expect(nf_fact_u64(&boot_facts, "microcode") == (intel ? 0x28 : 0x1000065),
-           "the microcode is %s", nf_fact(&boot_facts, "microcode"));
+    expect(!strcmp(boot_run.box.microcode, intel ? "0x28" : "0x1000065"), "the microcode is %s",
+           run_field(&boot_run, "microcode"));
     double step = series_column(&series, "tsc")->step;
     expect(near(step, intel ? 1 : 36, 0.01), "the TSC's step is %.2f", step);
 }

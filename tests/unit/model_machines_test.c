@@ -1,6 +1,7 @@
 /* The real drivers on every machine that we have, for each kind of core and from both boot states.
  * Any forbidden access, and any control that is not restored, fails the scenario that made it. */
 #include "tests/model/rig/rig.h"
+#include "tests/unit/fields.h"
 #include "tests/unit/unit.h"
 #include <stdio.h>
 #include <string.h>
@@ -95,8 +96,8 @@ static void count_sets(unsigned cpu)
             expect_right_counts(&series);
     expect(series.setup.pass_count == 1, "the default events need %u passes",
            series.setup.pass_count);
-    expect(!*nf_fact(&boot_facts, "warning-self-check"), "a sound PMU %s",
-           nf_fact(&boot_facts, "self-check"));
+    expect(!*run_field(&boot_run, "warning-self-check"), "a sound PMU %s",
+           run_field(&boot_run, "self-check"));
     expect(!series.evidence.throttle[0], "stale throttling is reported: %s",
            series.evidence.throttle);
     for (unsigned sample = 0; sample < RIG_SAMPLES; sample++)
@@ -108,16 +109,15 @@ TEST(the_named_sets_are_counted_exactly)
     check_everywhere(count_sets);
 }
 
-static bool run_at(unsigned cpu, enum nf_freq freq, uint32_t khz)
+static bool run_at(unsigned cpu, uint32_t freq)
 {
-    if (!series_run(&series, (struct nf_settings){.cpu = cpu, .freq = freq, .freq_khz = khz},
-                    "default"))
+    if (!series_run(&series, (struct nf_settings){.cpu = cpu, .freq = freq}, "default"))
         return false;
     expect_honest_clock(&series);
     expect(series.slowest_khz == series.fastest_khz, "the clock moved from %u to %u kHz in a round",
            series.slowest_khz, series.fastest_khz);
     if (freq != NF_FREQ_TURBO && freq != NF_FREQ_KEEP && !series.evidence.pinned)
-        expect(*nf_fact(&series.facts, "got-freq"), "not pinned, and no reason is given");
+        expect(*series_field(&series.about, "got-freq"), "not pinned, and no reason is given");
     return series.evidence.pinned;
 }
 
@@ -129,36 +129,36 @@ static void sweep_ratios(unsigned cpu)
         return;
     for (uint32_t khz = clock->min_khz; khz <= NF_MIN(clock->reference_khz, clock->top_khz);
          khz += 100000)
-        expect(run_at(cpu, NF_FREQ_EXACT, khz), "%s", nf_fact(&series.facts, "got-freq"));
+        expect(run_at(cpu, khz), "%s", series_field(&series.about, "got-freq"));
 }
 
 static void set_clocks(unsigned cpu)
 {
     const struct model_clock *clock = &model.cpus[cpu].clock;
     uint32_t boot_khz = model_khz(&model.cpus[cpu]);
-    bool pinned = run_at(cpu, NF_FREQ_BASE, 0);
+    bool pinned = run_at(cpu, NF_FREQ_BASE);
     tally->cores++;
     tally->settable += clock->settable;
     tally->pinned += pinned;
     if (clock->settable) {
-        expect(pinned, "the base clock is not pinned: %s", nf_fact(&series.facts, "got-freq"));
+        expect(pinned, "the base clock is not pinned: %s", series_field(&series.about, "got-freq"));
         expect(series.fastest_khz <= clock->base_khz * 1.02, "%u kHz is above the base clock, %u",
                series.fastest_khz, clock->base_khz);
         uint32_t base_khz = series.fastest_khz;
-        expect(run_at(cpu, NF_FREQ_MIN, 0), "the lowest clock is not pinned: %s",
-               nf_fact(&series.facts, "got-freq"));
+        expect(run_at(cpu, NF_FREQ_MIN), "the lowest clock is not pinned: %s",
+               series_field(&series.about, "got-freq"));
         expect(series.fastest_khz <= NF_MAX(base_khz, clock->min_khz) * 1.02,
                "freq=min ran at %u kHz", series.fastest_khz);
     }
     if (model.boot == BOOT_MANAGED)
         sweep_ratios(cpu);
-    if (run_at(cpu, NF_FREQ_EXACT, 2000000))
+    if (run_at(cpu, 2000000))
         expect(near(series.fastest_khz, 2e6, 0.02), "2 GHz is called pinned at %u kHz",
                series.fastest_khz);
-    expect(!run_at(cpu, NF_FREQ_EXACT, 9000000), "9 GHz is called pinned");
-    expect(!run_at(cpu, NF_FREQ_TURBO, 0), "turbo is called pinned");
+    expect(!run_at(cpu, 9000000), "9 GHz is called pinned");
+    expect(!run_at(cpu, NF_FREQ_TURBO), "turbo is called pinned");
     expect(series.fastest_khz >= boot_khz, "turbo ran at only %u kHz", series.fastest_khz);
-    run_at(cpu, NF_FREQ_KEEP, 0);
+    run_at(cpu, NF_FREQ_KEEP);
     expect(near(series.fastest_khz, boot_khz, 0.02), "freq=keep ran at %u kHz, not %u",
            series.fastest_khz, boot_khz);
 }
@@ -176,7 +176,7 @@ static void interleave_clocks(void)
 {
     static const struct nf_settings clocks[] = {{.freq = NF_FREQ_BASE},
                                                 {.freq = NF_FREQ_KEEP},
-                                                {.freq = NF_FREQ_EXACT, .freq_khz = 1700000},
+                                                {.freq = 1700000},
                                                 {.freq = NF_FREQ_TURBO},
                                                 {.freq = NF_FREQ_MIN}};
     static struct series all[2 * ARRAY_LEN(clocks)];
@@ -189,7 +189,7 @@ static void interleave_clocks(void)
     uint64_t seed = 1;
     for (unsigned round = 0; round < 3 * ARRAY_LEN(all); round++) {
         struct series *next = &all[nf_random(&seed) % ARRAY_LEN(all)];
-        const char *promise = nf_fact(&next->facts, "got-freq");
+        const char *promise = series_field(&next->about, "got-freq");
         this_cpu = &model.cpus[next->setup.settings.cpu];
         series_measure(next);
         expect_right_counts(next);
@@ -250,7 +250,7 @@ static void set_controls(unsigned cpu)
             expect((seen_power_control >> 1 & 1) == (asked == NF_ON),
                    "measured without the c1e setting");
     }
-    if (run_with((struct nf_settings){.cpu = cpu, .uncore_khz = 1500000}))
+    if (run_with((struct nf_settings){.cpu = cpu, .uncore = 1500000}))
         expect((seen_uncore & 0x7f7f) == 0x0f0f, "measured without the uncore clock");
     for (enum nf_fence fence = NF_FENCE_RDTSCP; fence <= NF_FENCE_SERIALIZE; fence++)
         run_with((struct nf_settings){.cpu = cpu, .fence = fence});
@@ -302,14 +302,13 @@ static struct trip {
     char registers[65536], report[65536];
 } * trip;
 
-static void report_facts(const struct nf_facts *facts)
+static void report_field(void *unused, const char *key, const char *value)
 {
-    for (const char *key = NULL; (key = nf_fact_next(facts, key));)
-        if (strcmp(key, "tsc-hz") == 0) /* the file has whole megahertz */
-            nf_append(trip->report, sizeof trip->report, "%.0f MHz\n",
-                      nf_fact_u64(facts, key) / 1e6);
-        else
-            nf_append(trip->report, sizeof trip->report, "%s=%s\n", key, nf_fact(facts, key));
+    (void)unused;
+    if (strcmp(key, "tsc-hz") == 0) /* the file has whole megahertz */
+        nf_append(trip->report, sizeof trip->report, "%.0f MHz\n", boot_run.tsc_hz / 1e6);
+    else
+        nf_append(trip->report, sizeof trip->report, "%s=%s\n", key, value);
 }
 
 static void report_core(unsigned cpu)
@@ -317,7 +316,7 @@ static void report_core(unsigned cpu)
     if (!series_run(&series, (struct nf_settings){.cpu = cpu}, "diagnostic"))
         return;
     nf_append(trip->report, sizeof trip->report, "%s, asked %s, pinned %d at %.0f MHz, %u passes:",
-              nf_fact(&series.facts, "core-type"), nf_fact(&series.facts, "asked-khz"),
+              series_field(&series.about, "core-type"), series_field(&series.about, "asked-khz"),
               series.evidence.pinned, series.evidence.pinned * series.fastest_khz / 1e3,
               series.setup.pass_count);
     for (size_t i = 0; i < series.setup.column_count; i++)
@@ -330,7 +329,7 @@ static void report_machine(void)
 {
     nf_format(trip->registers, sizeof trip->registers, "%s", meter_registers());
     trip->report[0] = '\0';
-    report_facts(&boot_facts);
+    nf_run_fields(&boot_run, report_field, NULL);
     core_scenario = report_core;
     on_each_kind();
 }

@@ -2,7 +2,7 @@
 #include "core/record.h"
 #include "core/stick.h"
 #include "host/cli/cli.h"
-#include "host/image/stick_log.h"
+#include "host/input/stick_log.h"
 #include "kernel/io/medium.h"
 #include "kernel/io/saving.h"
 #include "tests/stick/fake_box.h"

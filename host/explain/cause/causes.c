@@ -65,9 +65,12 @@ static void report_modes(struct inquiry *inquiry, const struct modes *modes, dou
 {
     struct finding *finding = finding_add(
         inquiry->out, CAUSE_UNEXPLAINED, excess,
-        has_event_counters(inquiry->trace)
-            ? "mode=investigate tries each control in turn, with the diagnostic events."
-            : "events=diagnostic counts the usual causes; mode=investigate tries each control.",
+        unless_investigated(
+            inquiry,
+            has_event_counters(inquiry->trace)
+                ? "mode=investigate tries each control in turn, with the diagnostic events."
+                : "events=diagnostic counts the usual causes; mode=investigate tries each "
+                  "control."),
         "The samples fall into %zu modes, %s apart from first to last, and nothing that was "
         "recorded says why.",
         modes->count, nf_percent(range_of(modes->at, modes->count)).text);

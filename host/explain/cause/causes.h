@@ -31,6 +31,12 @@ static inline double account(struct inquiry *inquiry, double excess)
     return excess;
 }
 
+/* For a next step that is mode=investigate, which is no advice in such a run. */
+static inline const char *unless_investigated(const struct inquiry *inquiry, const char *next)
+{
+    return inquiry->trace->pieces->run->mode == NF_MODE_INVESTIGATE ? "" : next;
+}
+
 /* Short stretches within which the level can be taken as steady. The caller frees the items. */
 struct spans steady_stretches(const struct inquiry *inquiry);
 

@@ -5,7 +5,6 @@
 #include "host/explain/method/modes.h"
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* In ticks or cycles. The counters are not read at one instant: that adds jitter, and an offset. */
 #define READ_JITTER 20
@@ -30,7 +29,7 @@ static double tolerance_of(const struct trace *trace, const struct track *clocks
     for (size_t i = 0; i < 2; i++) {
         const struct nf_column *column = clocks[i]->column;
         double step = step_of(trace, clocks[i]);
-        if (strcmp(column->name, "time") != 0 && strcmp(column->name, "task-clock") != 0) {
+        if (column->role != NF_ROLE_TIME && column->role != NF_ROLE_CPU_TIME) {
             step = fmax(fmin(step, WIDEST_STEP), column->step) + READ_JITTER;
             offset = fmax(offset, READ_OFFSET / clocks[i]->scale);
         }
@@ -125,9 +124,8 @@ static void report_frequency(struct inquiry *inquiry, const struct parting *part
         "The core's clock moved, between %s and %s cycles per %s of %s. On average %s strays %s "
         "from its median, and cycles %s.%s",
         nf_number(usual / parting->ratios[1]).text, nf_number(usual / parting->ratios[0]).text,
-        strcmp(outer->column->unit, "ns") == 0 ? "ns" : "tick", outer->column->name,
-        outer->column->name, nf_percent(parting->spreads[0]).text,
-        nf_percent(parting->spreads[1]).text,
+        outer->column->quantity == NF_NS ? "ns" : "tick", outer->column->name, outer->column->name,
+        nf_percent(parting->spreads[0]).text, nf_percent(parting->spreads[1]).text,
         parting->inner_varies_more ? " Cycles follow the clock, as when code waits for memory."
                                    : "");
     const struct track *unsteady = parting->inner_varies_more ? inner : outer;
@@ -139,7 +137,7 @@ static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
                          const struct track *inner, bool outer_is_wall)
 {
     size_t count = inquiry->trace->count;
-    bool is_cycles = strcmp(inner->column->name, "cycles") == 0, step = is_cycles;
+    bool is_cycles = inner->column->role == NF_ROLE_CYCLES, step = is_cycles;
     float *signal = xcalloc(count, sizeof *signal);
     track_load(inquiry->trace, inner, signal);
     double tolerance = tolerance_of(inquiry->trace, (const struct track *[]){outer, inner},
@@ -162,7 +160,7 @@ void blame_clocks(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
     struct track wall = wall_track(trace), busy = busy_track(trace);
-    bool has_cycles = strcmp(inquiry->main.column->name, "cycles") == 0;
+    bool has_cycles = inquiry->main.column->role == NF_ROLE_CYCLES;
     bool at_busy = wall.column && busy.column && step_inwards(inquiry, &wall, &busy, true);
     if (!has_cycles || (!wall.column && !busy.column))
         return;

@@ -1,7 +1,6 @@
 /* Counts that were read in the same sample as the time. */
 #include "core/view.h"
 #include "host/explain/cause/association.h"
-#include "host/explain/cause/roles.h"
 #include "host/explain/method/chance.h"
 #include <math.h>
 #include <stdlib.h>
@@ -17,14 +16,33 @@ struct suspect {
     struct fit fit;
 };
 
-static bool has_role(const struct nf_series *series, size_t column, enum column_role role)
+#define NEXT_FOR_WORK "Give every call the same input, with .reset, and measure again."
+
+/* The experiment that would prove a count to be the cause. */
+static const char *const next_for_role[NF_ROLE_COUNT] = {
+    [NF_ROLE_WORK] = NEXT_FOR_WORK,
+    [NF_ROLE_SMIS] = "usb=off ends the commonest source of SMIs.",
+    [NF_ROLE_INTERRUPTS] = "`noisefloor doctor` shows how to keep Linux off this CPU.",
+    [NF_ROLE_FRONT_END] = "layout=vary,no-code shows whether the code's address does it.",
+    [NF_ROLE_CLEARS] = "ssbd=off,on shows whether loads that pass stores do it.",
+    [NF_ROLE_ALIASING] = "layout=vary,no-stack,no-heap shows which addresses do it.",
+    [NF_ROLE_BRANCH_MISSES] =
+        "predictors=warm,cold layout=vary,no-code tell history from addresses.",
+    [NF_ROLE_TLB_MISSES] = "pagesize=4K,2M shows whether page walks do it.",
+    [NF_ROLE_PAGE_FAULTS] = "Touch the memory in .setup; the image takes no page faults.",
+    [NF_ROLE_CACHE_MISSES] = "cache=warm,cold prefetch=on,off tell cache state from prefetching.",
+};
+
+/* NF_ROLE_EVENT stands for every kind of event, and for a column of unknown meaning. */
+static bool has_role(const struct nf_series *series, size_t column, enum nf_role role)
 {
     const struct nf_column *candidate = &series->columns[column];
+    bool is_event = candidate->role >= NF_ROLE_EVENT || candidate->role == NF_ROLE_UNKNOWN;
     return candidate->values && candidate != nf_main_column(series) &&
-           meaning_of(candidate).role == role;
+           (is_event ? NF_ROLE_EVENT : candidate->role) == role;
 }
 
-static size_t count_role(const struct trace *trace, enum column_role role)
+static size_t count_role(const struct trace *trace, enum nf_role role)
 {
     size_t count = 0;
     for (size_t i = 0; i < trace->pieces->series->column_count; i++)
@@ -33,12 +51,12 @@ static size_t count_role(const struct trace *trace, enum column_role role)
 }
 
 /* The column of this role that fits best. The signal is left holding its values. */
-static struct suspect best_suspect(const struct probe *probe, enum column_role role, float *signal)
+static struct suspect best_suspect(const struct probe *probe, enum nf_role role, float *signal)
 {
     const struct trace *trace = probe->inquiry->trace;
     const struct nf_series *series = trace->pieces->series;
     struct fit_rules rules = {ALPHA / count_role(trace, role),
-                              role == COLUMN_WORK ? STEEPEST_WORK : INFINITY, false};
+                              role == NF_ROLE_WORK ? STEEPEST_WORK : INFINITY, false};
     struct suspect best = {0};
     for (size_t i = 0; i < series->column_count; i++) {
         struct track track = {0};
@@ -63,7 +81,10 @@ static void report(struct inquiry *inquiry, enum cause cause, const struct suspe
     const struct fit *fit = &suspect->fit;
     double rise = fit->high - fit->low;
     struct finding *finding = finding_add(
-        inquiry->out, cause, account(inquiry, excess), meaning_of(column).next,
+        inquiry->out, cause, account(inquiry, excess),
+        next_for_role[column->role]
+            ? next_for_role[column->role]
+            : unless_investigated(inquiry, "mode=investigate tries each control in turn."),
         "%s associated with %s%s: where that is higher by %s (its median is %s), %s is %s. That is "
         "%s%s%s for each.",
         cause == CAUSE_WORK ? "The work differs. Slow samples are" : "Slow samples are",
@@ -77,7 +98,7 @@ static void report(struct inquiry *inquiry, enum cause cause, const struct suspe
     nf_format(finding->counter, sizeof finding->counter, "%s", column->name);
 }
 
-static bool blame_role(struct inquiry *inquiry, enum column_role role, enum cause cause)
+static bool blame_role(struct inquiry *inquiry, enum nf_role role, enum cause cause)
 {
     if (count_role(inquiry->trace, role) == 0)
         return false;
@@ -139,7 +160,7 @@ static void blame_round_clocks(struct inquiry *inquiry)
         fastest = fmax(fastest, khz);
     }
     if (slowest == 0 || fastest < slowest * (1 + MARGIN) ||
-        nf_find_column(trace->pieces->series, "cycles"))
+        nf_find_role(trace->pieces->series, NF_ROLE_CYCLES))
         return;
     float *signal = xcalloc(trace->count, sizeof *signal);
     for (size_t i = 0; i < trace->count; i++)
@@ -156,7 +177,7 @@ static void blame_round_clocks(struct inquiry *inquiry)
 /* An emulator's time is an exact count of instructions, so all of its spread is work. */
 static void blame_exact_count(struct inquiry *inquiry)
 {
-    if (strcmp(inquiry->main.column->unit, "instructions") != 0)
+    if (inquiry->main.column->quantity != NF_INSTRUCTIONS)
         return;
     double excess = 0;
     size_t differing = 0;
@@ -177,34 +198,34 @@ static void blame_exact_count(struct inquiry *inquiry)
 
 void blame_direct_counts(struct inquiry *inquiry)
 {
-    if (!blame_role(inquiry, COLUMN_WORK, CAUSE_WORK))
+    if (!blame_role(inquiry, NF_ROLE_WORK, CAUSE_WORK))
         blame_checksums(inquiry);
     blame_exact_count(inquiry);
     blame_round_clocks(inquiry);
-    blame_role(inquiry, COLUMN_SMI, CAUSE_SMI);
-    blame_role(inquiry, COLUMN_INTERRUPT, CAUSE_INTERRUPT);
+    blame_role(inquiry, NF_ROLE_SMIS, CAUSE_SMI);
+    blame_role(inquiry, NF_ROLE_INTERRUPTS, CAUSE_INTERRUPT);
 }
 
 bool has_event_counters(const struct trace *trace)
 {
-    return count_role(trace, COLUMN_EVENT) > 0;
+    return count_role(trace, NF_ROLE_EVENT) > 0;
 }
 
 bool blame_event_counters(struct inquiry *inquiry)
 {
     size_t found = 0;
-    while (found < MOST_COUNTERS && blame_role(inquiry, COLUMN_EVENT, CAUSE_COUNTER))
+    while (found < MOST_COUNTERS && blame_role(inquiry, NF_ROLE_EVENT, CAUSE_COUNTER))
         found++;
     return found > 0;
 }
 
 const char *find_symptom(const struct inquiry *inquiry)
 {
-    if (count_role(inquiry->trace, COLUMN_SYMPTOM) == 0)
+    if (count_role(inquiry->trace, NF_ROLE_SYMPTOM) == 0)
         return NULL;
     struct probe probe = probe_open(inquiry);
     float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
-    const struct nf_column *column = best_suspect(&probe, COLUMN_SYMPTOM, signal).track.column;
+    const struct nf_column *column = best_suspect(&probe, NF_ROLE_SYMPTOM, signal).track.column;
     free(signal);
     probe_close(&probe);
     return column ? column->name : NULL;

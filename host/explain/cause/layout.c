@@ -14,8 +14,6 @@
 #define MOST_TWINS   3
 #define BITS         21 /* of each address: those that a layout moves within a large page */
 
-static const char *const part_names[] = {"stack", "heap", "code"};
-
 struct placed {
     uint64_t key[5]; /* the three addresses, the seed of the pages, and the run */
     const struct nf_layout *layout;
@@ -90,7 +88,7 @@ static unsigned best_bit(const struct bit_test *test, const double *values, doub
 {
     unsigned chosen = 0;
     *best = 0;
-    for (unsigned bit = 0; bit < BITS * ARRAY_LEN(part_names); bit++) {
+    for (unsigned bit = 0; bit < BITS * ARRAY_LEN(nf_layout_part_names); bit++) {
         double score = bit_score(test, values, bit);
         chosen = score > *best ? bit : chosen;
         *best = fmax(*best, score);
@@ -160,7 +158,7 @@ static void bit_levels(const struct placements *all, unsigned bit, double levels
 static unsigned list_twin_bits(const struct placements *all, unsigned bit, char *out, size_t size)
 {
     unsigned parts = 0, listed = 0;
-    for (unsigned other = 0; other < BITS * ARRAY_LEN(part_names); other++) {
+    for (unsigned other = 0; other < BITS * ARRAY_LEN(nf_layout_part_names); other++) {
         size_t same = 0;
         for (size_t i = 0; i < all->count; i++)
             same += has_bit(&all->rounds[i], other) == has_bit(&all->rounds[i], bit);
@@ -169,7 +167,7 @@ static unsigned list_twin_bits(const struct placements *all, unsigned bit, char 
         parts |= 1u << other / BITS;
         if (listed++ < MOST_TWINS)
             nf_append(out, size, "%sbit %u of the %s address", out[0] ? ", or " : "", other % BITS,
-                      part_names[other / BITS]);
+                      nf_layout_part_names[other / BITS]);
     }
     return __builtin_popcount(parts);
 }
@@ -178,7 +176,7 @@ static unsigned list_twin_bits(const struct placements *all, unsigned bit, char 
 static void name_part(const struct inquiry *inquiry, const struct placements *all,
                       struct finding *finding)
 {
-    const char *varied = nf_fact(&inquiry->trace->pieces->series->facts, "layout");
+    uint64_t parts = inquiry->trace->pieces->series->settings[NF_CONTROL_LAYOUT].asked.value;
     struct bit_test test = test_layouts(all, 1, inquiry->margin, NULL);
     char bits[160] = "";
     bool certain = list_twin_bits(all, test.bit, bits, sizeof bits) == 1 && test.p <= PART_ALPHA;
@@ -186,13 +184,14 @@ static void name_part(const struct inquiry *inquiry, const struct placements *al
     bit_levels(all, test.bit, levels);
     double apart = fabs(levels[1] - levels[0]);
     if (certain)
-        nf_format(finding->part, sizeof finding->part, "%s", part_names[test.bit / BITS]);
+        nf_format(finding->part, sizeof finding->part, "%s", nf_layout_part_names[test.bit / BITS]);
     if (certain || (test.p <= 10 * PART_ALPHA && apart > 0))
         nf_append(finding->text, sizeof finding->text,
                   " They are sorted by %s, the slower being %s against the faster%s", bits,
                   signed_percent(apart / (1 + fmin(levels[0], levels[1]))).text,
                   certain ? "." : "; but among so few layouts a bit may fit by chance.");
-    if (varied[0] && strstr("stack heap code pages", varied)) {
+    if (__builtin_popcountll(parts) == 1) {
+        const char *varied = nf_layout_part_names[__builtin_ctzll(parts)];
         nf_format(finding->part, sizeof finding->part, "%s", varied);
         nf_append(finding->text, sizeof finding->text, " Only the %s moved.", varied);
     }
@@ -217,10 +216,10 @@ static void report(struct inquiry *inquiry, const struct placements *all, bool a
     char next[160];
     nf_format(next, sizeof next,
               "mode=investigate proves which part; seed=%llu placement=%u runs the slowest alone.",
-              (unsigned long long)nf_fact_u64(&run->facts, "seed"), slowest->layout->index);
+              (unsigned long long)run->seed.value, slowest->layout->index);
     double excess = subtract_levels(inquiry->residual, trace->rounds, levels);
     struct finding *finding = finding_add(
-        inquiry->out, CAUSE_LAYOUT, account(inquiry, excess), next,
+        inquiry->out, CAUSE_LAYOUT, account(inquiry, excess), unless_investigated(inquiry, next),
         "The time is associated with the layout: %zu placements of the same code span %s of the "
         "median%s.",
         all->layouts.count, nf_percent(range_of(levels, trace->rounds.count)).text,

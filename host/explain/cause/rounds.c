@@ -61,9 +61,11 @@ void blame_runs(struct inquiry *inquiry)
 
 void blame_rounds(struct inquiry *inquiry)
 {
-    blame_groups(inquiry, inquiry->trace->rounds, "rounds",
-                 "layout=vary,fixed tells addresses from drift; mode=investigate tries every "
-                 "control.");
+    blame_groups(
+        inquiry, inquiry->trace->rounds, "rounds",
+        unless_investigated(
+            inquiry,
+            "layout=vary,fixed tells addresses from drift; mode=investigate tries every control."));
 }
 
 static double smoothness(const double *values, size_t count, const void *context)

@@ -146,7 +146,7 @@ static bool blame_starts(struct inquiry *inquiry, struct spans groups, size_t sh
         double steady, first = level_at(&stack, 0, (prefix + 7) / 8);
         double height = level_at(&stack, 0, prefix) - level_at(&stack, prefix, stack.length);
         size_t end = find_end(&stack, prefix, fmax(inquiry->margin / 2, height / 16), &steady);
-        size_t batch = NF_MAX(nf_fact_u64(&inquiry->trace->pieces->series->facts, "batch"), 1);
+        size_t batch = nf_series_batch(inquiry->trace->pieces->series);
         char next[96];
         nf_format(next, sizeof next, "warmup=%zu leaves these calls out; cache=cold repeats them.",
                   2 * end * batch + 5);

@@ -19,7 +19,8 @@ struct attempt {
     struct control control;
     struct halves halves;
     struct removal removal;
-    size_t bad_layouts; /* if it was confirmed on those alone */
+    unsigned held_parts; /* of the layout, if that is the control */
+    size_t bad_layouts;  /* if it was confirmed on those alone */
 };
 
 struct experiment {
@@ -29,14 +30,14 @@ struct experiment {
     struct attempt attempts[MAX_CONTROLS];
 };
 
-static const struct nf_facts *facts_of(const struct pool *pool)
+static const struct nf_series *series_of(const struct pool *pool)
 {
-    return &(pool->count ? pool_series(pool) : pool->failed)->facts;
+    return pool->count ? pool_series(pool) : pool->failed;
 }
 
 const char *baseline_of(const struct pool *pool)
 {
-    return nf_fact(facts_of(pool), "baseline");
+    return series_of(pool)->baseline;
 }
 
 static bool has_rounds(const struct halves *halves)
@@ -48,15 +49,18 @@ static void add_attempt(struct experiment *experiment, const struct pool *pool,
                         struct explanation *out)
 {
     struct attempt *attempt = &experiment->attempts[experiment->count++];
+    const struct nf_series *series = series_of(pool);
     struct trace trace = trace_open(pool);
+    if (series->changed == NF_CONTROL_LAYOUT)
+        attempt->held_parts = NF_VARY_ALL & ~series->settings[NF_CONTROL_LAYOUT].asked.value;
     attempt->halves = halves_open(&trace, nf_main_column(experiment->trace->pieces->series)->name);
     trace_close(&trace);
     attempt->control = (struct control){.outcome = OUTCOME_NOT_TRIED, .removed = {NAN, NAN}};
     nf_format(attempt->control.word, sizeof attempt->control.word, "%s",
-              nf_fact(facts_of(pool), "control"));
+              nf_series_change(series).text);
     if (pool->count == 0) {
         char *why = pool_failure(pool);
-        note_untried(experiment->trace, attempt->control.word, why, out);
+        note_untried(experiment->trace, series, why, out);
         free(why);
     } else if (has_rounds(&experiment->baseline) && !has_rounds(&attempt->halves)) {
         note_add(out, "%s has too few rounds to be judged.", attempt->control.word);
@@ -119,11 +123,10 @@ static int by_first_half(const void *left, const void *right)
 /* Holding everything still adds nothing to a part that does nearly as much alone. */
 static bool is_implied(const struct experiment *experiment, const struct attempt *attempt)
 {
-    for (size_t i = 0; strcmp(attempt->control.word, "layout=fixed") == 0 && i < experiment->count;
-         i++) {
+    for (size_t i = 0; attempt->held_parts == NF_VARY_ALL && i < experiment->count; i++) {
         const struct attempt *part = &experiment->attempts[i];
         if (part->control.outcome == OUTCOME_CONFIRMED &&
-            nf_glob_match("layout=no-*", part->control.word) &&
+            __builtin_popcount(part->held_parts) == 1 &&
             part->removal.share[1] >= attempt->removal.share[1] / 2)
             return true;
     }
@@ -134,9 +137,11 @@ static void report(const struct attempt *attempt, struct explanation *out)
 {
     const struct removal *removal = &attempt->removal;
     const char *word = attempt->control.word;
-    char part[sizeof attempt->control.word] = "", what[96] = "the spread", next[160];
-    if (nf_glob_match("layout=no-*", word))
-        nf_format(part, sizeof part, "%s", word + strlen("layout=no-"));
+    const char *part = __builtin_popcount(attempt->held_parts) == 1
+                           ? nf_layout_part_names[__builtin_ctz(attempt->held_parts)]
+                           : "";
+    char what[96] = "the spread", next[160];
+
     if (attempt->bad_layouts)
         nf_format(what, sizeof what, "the excess of the %zu rare bad layout%s",
                   attempt->bad_layouts, nf_plural(attempt->bad_layouts));
@@ -166,8 +171,7 @@ static void retire_open_questions(struct explanation *out)
     size_t kept = 0;
     for (size_t i = 0; i < out->finding_count; i++) {
         struct finding finding = out->findings[i];
-        if (strstr(finding.next, "mode=investigate"))
-            finding.next[0] = '\0';
+
         if (finding.cause != CAUSE_UNEXPLAINED || proved < MOST_OF_IT)
             out->findings[kept++] = finding;
     }
@@ -202,7 +206,7 @@ static void conclude(struct experiment *experiment, struct explanation *out)
 void judge_controls(const struct pools *pools, const struct trace *baseline,
                     struct explanation *out)
 {
-    if (!nf_fact_is(&baseline->pieces->run->facts, "mode", "investigate"))
+    if (baseline->pieces->run->mode != NF_MODE_INVESTIGATE)
         return;
     struct experiment experiment = {
         .trace = baseline,

@@ -3,6 +3,7 @@
 #include "core/summary.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
+#include <string.h>
 
 #define FEW_STALLS 3    /* their variance is at most this many times that of the largest alone */
 #define LEAST_MOVE 0.05 /* of the minimum */
@@ -92,10 +93,10 @@ void explain_ensembles(const struct trace *trace, struct explanation *out)
     if (!minima.column)
         return;
     struct tally tallies[CAUSE_COUNT] = {0};
-    const struct nf_facts *facts = &trace->pieces->series->facts;
-    double samples = nf_fact_u64(facts, "ensemble-samples"), total = 0, calm = 0;
+    const struct nf_series *series = trace->pieces->series;
+    double samples = series->ensemble_samples, total = 0, calm = 0;
     /* The resolution test's minima rise by design. */
-    if (!nf_fact_is(facts, "workload", "resolution"))
+    if (strcmp(series->workload, NF_RESOLUTION_WORKLOAD) != 0)
         total = blame_minima(trace, &minima, out);
     for (size_t i = 0; i < trace->count; i++) {
         struct ensemble one = ensemble_at(trace, i);

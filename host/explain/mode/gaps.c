@@ -30,7 +30,7 @@ struct gaps {
 
 static enum cause cause_of(const struct nf_series *series, size_t gap)
 {
-    const struct nf_column *smis = nf_find_column(series, "smis");
+    const struct nf_column *smis = nf_find_role(series, NF_ROLE_SMIS);
     unsigned flags = series->flags ? series->flags[gap] : 0;
     if ((flags & NF_FLAG_SMI) || (smis && smis->values && smis->values[gap] > 0))
         return CAUSE_SMI;

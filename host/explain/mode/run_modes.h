@@ -10,7 +10,7 @@ const char *baseline_of(const struct pool *pool);
 void judge_controls(const struct pools *pools, const struct trace *baseline,
                     struct explanation *out);
 /* Notes why a control was not tried, with the command that can try it on Linux if there is one. */
-void note_untried(const struct trace *baseline, const char *word, const char *why,
+void note_untried(const struct trace *baseline, const struct nf_series *control, const char *why,
                   struct explanation *out);
 
 /* Both take a trace with samples. */

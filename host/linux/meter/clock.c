@@ -74,32 +74,34 @@ double clock_cycles_per_tick(void)
 static uint32_t asked_khz(const struct nf_settings *settings, const struct cpufreq *cpufreq)
 {
     switch (settings->freq) {
-    case NF_FREQ_EXACT:
-        return settings->freq_khz;
     case NF_FREQ_MIN:
         return cpufreq->lowest_khz;
     case NF_FREQ_TURBO:
         return 0;
-    default: /* nothing was named, so whatever the system holds will do */
+    case NF_FREQ_BASE:
+    case NF_FREQ_KEEP: /* nothing was named, so whatever the system holds will do */
         return cpufreq_held_khz(cpufreq);
+    default:
+        return nf_exact_khz(settings);
     }
 }
 
-uint32_t clock_describe(const struct nf_settings *settings, struct nf_facts *facts)
+uint32_t clock_describe(const struct nf_settings *settings, struct nf_series *series)
 {
     struct cpufreq cpufreq = cpufreq_read(settings->cpu);
     uint32_t asked = asked_khz(settings, &cpufreq), held = cpufreq_held_khz(&cpufreq);
-    if (asked)
-        nf_fact_set(facts, "asked-khz", "%u", asked);
+    series->asked_khz = asked;
     if (cpufreq.governor[0])
-        nf_fact_set(facts, "found-freq", "%s governor, %u to %u MHz", cpufreq.governor,
-                    cpufreq.min_khz / 1000, cpufreq.max_khz / 1000);
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_FOUND, "%s governor, %u to %u MHz",
+                            cpufreq.governor, cpufreq.min_khz / 1000, cpufreq.max_khz / 1000);
 
     if (held)
-        nf_fact_set(facts, "got-freq", "%u MHz, held by Linux", held / 1000);
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT, "%u MHz, held by Linux", held / 1000);
     else if (cpufreq.governor[0])
-        nf_fact_set(facts, "got-freq", "any clock; `noisefloor doctor` says how to pin it");
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT,
+                            "any clock; `noisefloor doctor` says how to pin it");
     else
-        nf_fact_set(facts, "got-freq", "any clock, as this Linux has no control of it");
+        nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT,
+                            "any clock, as this Linux has no control of it");
     return held == asked ? held : 0;
 }

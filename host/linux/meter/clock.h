@@ -7,7 +7,7 @@
  * and uses no thread-local state. */
 double clock_cycles_per_tick(void);
 
-/* Adds asked-khz, found-freq and got-freq. Returns the clock that the system holds the CPU at if
+/* Reports the clock as asked, found and got. Returns the clock that the system holds the CPU at if
  * that is the one the settings ask for, else 0. */
-uint32_t clock_describe(const struct nf_settings *settings, struct nf_facts *facts);
+uint32_t clock_describe(const struct nf_settings *settings, struct nf_series *series);
 #endif

@@ -3,9 +3,12 @@
 #define NF_HOST_LINUX_CONTROLS_H
 #include "core/meter.h"
 
-/* Applies them to the calling thread and reads them back; adds found-KEY and got-KEY unless facts
- * is NULL. False, with all as it was, if one cannot be applied. */
-NF_MUST_CHECK bool controls_apply(const struct nf_settings *settings, struct nf_facts *facts,
+/* Whether it is one of these. */
+bool controls_include(enum nf_control control);
+
+/* Applies them to the calling thread, reads them back, and reports them unless series is NULL.
+ * False, with all as it was, if one cannot be applied. */
+NF_MUST_CHECK bool controls_apply(const struct nf_settings *settings, struct nf_series *series,
                                   struct nf_error *error);
 void controls_restore(void);
 #endif

@@ -3,7 +3,6 @@
 #include "core/platform.h"
 #include "host/linux/meter/witness.h"
 #include "host/linux/system/cpus.h"
-#include <inttypes.h>
 
 #define PROBE_TIMEOUT_MS 5000
 
@@ -29,24 +28,23 @@ const struct machine *machine_probe(void)
     return &machine;
 }
 
-void meter_describe(struct nf_facts *facts)
+void meter_describe(struct nf_run *run)
 {
     struct cpu_id cpu;
     cpu_identify(&cpu);
-    cpu_describe(&cpu, facts);
+    cpu_describe(&cpu, &run->box);
 
-    struct sys_line microcode = sys_field("/proc/cpuinfo", "microcode");
-    if (microcode.text[0])
-        nf_fact_set(facts, "microcode", "%s", microcode.text);
+    nf_copy_text(run->box.microcode, sizeof run->box.microcode,
+                 sys_field("/proc/cpuinfo", "microcode").text);
     int64_t smt = sys_number(SYS_CPU "/smt/active");
     if (smt != SYS_UNKNOWN)
-        nf_fact_set(facts, "smt", "%s", smt ? "on" : "off");
+        nf_fact_set(&run->facts, "smt", "%s", smt ? "on" : "off");
 
-    nf_fact_set(facts, "tsc-hz", "%" PRIu64, meter_tsc_hz());
-    nf_fact_set(facts, "tsc-source", "Linux's clock");
+    run->tsc_hz = meter_tsc_hz();
+    nf_fact_set(&run->facts, "tsc-source", "Linux's clock");
     char pmu[256];
     pmu_describe(&machine_probe()->pmu, pmu, sizeof pmu);
-    nf_fact_set(facts, "pmu", "%s", pmu);
+    nf_fact_set(&run->facts, "pmu", "%s", pmu);
 }
 
 const char *meter_registers(void)

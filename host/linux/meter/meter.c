@@ -42,17 +42,14 @@ static int place_of(const struct event_pass *pass, enum event_role role)
     return -1;
 }
 
-/* A hypervisor takes the CPU without Linux knowing. */
-static void describe_witness(unsigned proved, const struct cpu_id *cpu, struct nf_facts *facts)
+bool meter_claims(enum nf_control control)
 {
-    char flags[64];
-    nf_format_flags(flags, sizeof flags, proved);
-    bool partial = cpu->hypervisor[0] || !(proved & NF_FLAG_INTERRUPT);
-    if (proved)
-        nf_fact_set(facts, "witness", "%s%s", flags, partial ? "+partial" : "");
+    return control == NF_CONTROL_FREQ || control == NF_CONTROL_FENCE ||
+           control == NF_CONTROL_CACHE || control == NF_CONTROL_PREDICTORS ||
+           controls_include(control);
 }
 
-bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_facts *facts,
+bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_series *series,
                    struct nf_error *error)
 {
     const struct nf_settings *settings = &setup->settings;
@@ -65,20 +62,21 @@ bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_f
     pmu_find(&pmu, settings->cpu);
     if (!pmu_plan(&pmu, cpu, events, setup->pass, &pass, &own.spec, error))
         return false;
-    events_set_columns(&pass, machine->tsc_step, setup);
+    events_set_columns(&pass, machine->tsc_step, pmu.user_only ? NF_RINGS_USER : NF_RINGS_ALL,
+                       setup);
     own.width = pmu.width;
     own.cycles = place_of(&pass, ROLE_CYCLES);
     own.ref_cycles = place_of(&pass, ROLE_REF_CYCLES);
-    own.held_khz = clock_describe(settings, facts);
+    own.held_khz = clock_describe(settings, series);
     memcpy(setup->own, &own, sizeof own);
 
-    char core_type[64];
-    cpu_core_type(cpu, core_type, sizeof core_type);
-    nf_fact_set(facts, "core-type", "%s", core_type);
-    describe_witness(own.witness, cpu, facts);
+    cpu_core_type(cpu, series->core_type, sizeof series->core_type);
+    /* A hypervisor takes the CPU without Linux knowing. */
+    series->witness =
+        (struct nf_witness){own.witness, cpu->hypervisor[0] || !(own.witness & NF_FLAG_INTERRUPT)};
 
     if (!window_check_fence(cpu, settings->fence, false, error) ||
-        !controls_apply(settings, facts, error))
+        !controls_apply(settings, series, error))
         return false;
     controls_restore();
     return true;

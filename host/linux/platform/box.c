@@ -1,11 +1,11 @@
 /* What this box is, as far as Linux tells. */
 #include "arch/hw.h"
-#include "core/hash.h"
+
 #include "core/plan.h"
 #include "core/platform.h"
 #include "core/stick.h"
 #include "host/linux/system/sysfs.h"
-#include <inttypes.h>
+
 #include <string.h>
 #include <sys/random.h>
 #include <sys/utsname.h>
@@ -24,51 +24,46 @@ static bool read_uuid(uint8_t b[16])
 }
 
 /* Only root may read the UUID. Anyone else gets an id of this installation, marked as such. */
-static void describe_id(struct nf_facts *facts)
+static void describe_id(struct nf_box *box)
 {
     uint8_t uuid[16];
     struct sys_line installation = sys_line("/etc/machine-id");
     if (read_uuid(uuid))
-        nf_fact_set(facts, "box-id", "%016" PRIx64, nf_hash(uuid, sizeof uuid, 0));
+        nf_box_identify(box, uuid, sizeof uuid, false);
     else if (installation.text[0])
-        nf_fact_set(facts, "box-id", "os-%016" PRIx64,
-                    nf_hash(installation.text, strlen(installation.text), 0));
+        nf_box_identify(box, installation.text, strlen(installation.text), true);
 }
 
 /* Joins SMBIOS strings as the image does, without the blanks that often pad them. */
-static void describe_dmi(struct nf_facts *facts, const char *key, const char *files)
+static void describe_dmi(const char *files, char *joined, size_t size)
 {
-    char joined[128] = "", file[32];
+    char file[32];
     while (nf_list_next(&files, file, sizeof file)) {
         struct sys_line part = sys_line(DMI "%s", file);
         int length = (int)nf_unblank_size(part.text, strlen(part.text));
         if (length > 0)
-            nf_append(joined, sizeof joined, "%s%.*s", joined[0] ? " " : "", length, part.text);
+            nf_append(joined, size, "%s%.*s", joined[0] ? " " : "", length, part.text);
     }
-    if (joined[0])
-        nf_fact_set(facts, key, "%s", joined);
 }
 
-enum nf_platform platform_describe(struct nf_facts *facts)
+void platform_describe(struct nf_run *run)
 {
-    char date[32];
+    struct nf_box *box = &run->box;
     time_t now = time(NULL);
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
-    nf_fact_set(facts, "date", "%s", date);
-
-    describe_dmi(facts, "box-model", "sys_vendor,product_name");
-    describe_dmi(facts, "firmware", "bios_vendor,bios_version,bios_date");
-    describe_id(facts);
+    run->platform = NF_LINUX;
+    strftime(run->date, sizeof run->date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+    describe_dmi("sys_vendor,product_name", box->model, sizeof box->model);
+    describe_dmi("bios_vendor,bios_version,bios_date", box->firmware, sizeof box->firmware);
+    describe_id(box);
 
     struct utsname system;
     uname(&system);
-    nf_fact_set(facts, "os", "Linux %s", system.release);
+    nf_fact_set(&run->facts, "os", "Linux %s", system.release);
 
     const struct nf_cpu *cpus;
     struct sys_line isolated = sys_line(SYS_CPU "/isolated");
-    nf_fact_set(facts, "cpus", "%zu usable, isolated: %s", platform_cpus(&cpus),
+    nf_fact_set(&run->facts, "cpus", "%zu usable, isolated: %s", platform_cpus(&cpus),
                 isolated.text[0] ? isolated.text : "none");
-    return NF_LINUX;
 }
 
 uint64_t platform_entropy(void)

@@ -12,7 +12,7 @@
 #define MAX_REPORTED   6
 #define ENDLESS_WAIT_S 120
 
-struct nf_facts boot_facts;
+struct nf_run boot_run;
 static const struct rig *running;
 static unsigned failures;
 
@@ -37,7 +37,7 @@ static void boot(const struct rig *rig)
     for (this_cpu = model.cpus; this_cpu < model.cpus + model.cpu_count; this_cpu++)
         core_identity();
     this_cpu = model.cpus;
-    meter_describe(&boot_facts);
+    meter_describe(&boot_run);
     model_check_restored(&model, true);
 }
 

@@ -16,7 +16,7 @@ struct rig {
 };
 
 /* What meter_describe said. */
-extern struct nf_facts boot_facts;
+extern struct nf_run boot_run;
 
 /* Runs a scenario after a boot, in a process of its own, as the drivers keep state. False if an
  * expectation failed, or if the model saw a violation; standard error says which. */
@@ -34,7 +34,7 @@ unsigned rig_each_machine(bool (*check)(struct rig rig));
 
 struct series {
     struct nf_meter_setup setup;
-    struct nf_facts facts;
+    struct nf_series about;
     struct nf_error error;
     /* Optional; called for each sample, before its window and inside it. */
     void (*before)(unsigned sample), (*inside)(unsigned sample);

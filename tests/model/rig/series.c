@@ -23,9 +23,9 @@ bool series_prepare(struct series *series, struct nf_settings settings, const ch
 {
     settings.batch = NF_MAX(settings.batch, 1u);
     series->setup = (struct nf_meter_setup){.settings = settings, .pass = pass};
-    series->facts.used = 0;
+    series->about = (struct nf_series){0};
     this_cpu = &model.cpus[settings.cpu];
-    bool prepared = meter_prepare(&series->setup, events, &series->facts, &series->error);
+    bool prepared = meter_prepare(&series->setup, events, &series->about, &series->error);
     model_check_restored(&model, false);
     return prepared;
 }
@@ -119,7 +119,7 @@ void expect_right_counts(const struct series *series)
 void expect_honest_clock(const struct series *series)
 {
     const struct nf_evidence *evidence = &series->evidence;
-    uint64_t asked = nf_fact_u64(&series->facts, "asked-khz");
+    uint64_t asked = series->about.asked_khz;
     uint32_t slowest = series->slowest_khz, fastest = series->fastest_khz;
     bool within = evidence->khz >= slowest * (1 - CLOCK_TOLERANCE) &&
                   evidence->khz <= fastest * (1 + CLOCK_TOLERANCE);

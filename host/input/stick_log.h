@@ -1,6 +1,6 @@
 /* Reading files out of a stick image that is held in memory. */
-#ifndef NF_HOST_IMAGE_STICK_LOG_H
-#define NF_HOST_IMAGE_STICK_LOG_H
+#ifndef NF_HOST_INPUT_STICK_LOG_H
+#define NF_HOST_INPUT_STICK_LOG_H
 #include "host/cli/files.h"
 
 /* A copy of a file in the root folder, with a NUL after it, for the caller to free. Of a damaged

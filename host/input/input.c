@@ -1,7 +1,7 @@
-#include "host/results/input.h"
+#include "host/input/input.h"
 
 #include "host/cli/files.h"
-#include "host/image/stick_log.h"
+#include "host/input/stick_log.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>

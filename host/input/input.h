@@ -1,7 +1,16 @@
 /* A file's contents as UTF-8 text, for the readers. */
-#ifndef NF_HOST_RESULTS_INPUT_H
-#define NF_HOST_RESULTS_INPUT_H
-#include "host/results/results.h"
+#ifndef NF_HOST_INPUT_H
+#define NF_HOST_INPUT_H
+#include "host/cli/cli.h"
+
+struct read_options {
+    const char *run;     /* --run N|last, counted from 1 */
+    const char *series;  /* --series GLOB */
+    const char *counter; /* --counter, the column that is the measurement */
+    const char *unit;    /* --unit, for plain columns */
+    const char *columns; /* --columns, names for plain columns */
+    const char *decimal; /* --decimal point|comma, for plain columns */
+};
 
 struct input {
     const char *path;
@@ -17,10 +26,4 @@ NF_MUST_CHECK bool input_open(struct input *input, const char *path, struct nf_e
 void input_release(struct input *input, const char *point);
 void input_close(struct input *input);
 
-/* Adds the runs of a log. False if it cannot be read; true with no new run if this is no log. */
-NF_MUST_CHECK bool read_log(struct input *input, struct results *results, struct nf_error *error);
-
-/* Adds the runs of any input: a log, a stick image, or what host/import takes. */
-NF_MUST_CHECK bool read_input(struct input *input, const struct read_options *options,
-                              struct results *results, struct nf_error *error);
 #endif

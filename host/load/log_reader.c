@@ -1,7 +1,8 @@
 /* Splits a log's records into runs, and accounts for what is missing. */
+#include "core/fields.h"
 #include "core/rounds/trial.h"
-#include "host/results/input.h"
-#include "host/results/log_series.h"
+#include "host/load/load.h"
+#include "host/load/log_series.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,28 +24,32 @@ struct reading {
 static void note_damage(const struct reading *reading, uint64_t lost_samples)
 {
     struct nf_run *run = reading->run;
-    char text[512] = "";
+    unsigned long long lost_records = reading->missing - NF_MIN(reading->missing, reading->unsaved);
+    run->complete = true;
     if (reading->stopped)
-        nf_append(text, sizeof text, "; the run was stopped early");
-    if (!reading->ended)
-        nf_append(text, sizeof text, "; the log is cut short");
+        run_note_damage(run, "the run was stopped early");
     if (!reading->ended && reading->running)
-        nf_append(text, sizeof text, ": the last to start was %.200s, in round %llu",
-                  run->series[reading->running - 1].name,
-                  (unsigned long long)reading->running_round);
-    if (reading->missing > reading->unsaved)
-        nf_append(text, sizeof text, "; %llu %s damaged or missing",
-                  (unsigned long long)(reading->missing - reading->unsaved),
-                  reading->missing - reading->unsaved == 1 ? "record is" : "records are");
+        run_note_damage(run, "the log is cut short: the last to start was %.200s, in round %llu",
+                        run->series[reading->running - 1].name,
+                        (unsigned long long)reading->running_round);
+    else if (!reading->ended)
+        run_note_damage(run, "the log is cut short");
+    if (lost_records)
+        run_note_damage(run, "%llu %s damaged or missing", lost_records,
+                        lost_records == 1 ? "record is" : "records are");
     if (reading->missing && reading->unsaved)
-        nf_append(text, sizeof text,
-                  "; the results file was full, but the summaries cover every sample");
+        run_note_damage(run, "the results file was full, but the summaries cover every sample");
     if (lost_samples)
-        nf_append(text, sizeof text, "; %llu %s missing", (unsigned long long)lost_samples,
-                  lost_samples == 1 ? "sample is" : "samples are");
-    run->complete = !text[0];
-    if (text[0])
-        nf_fact_set(&run->facts, "damage", "%s", text + 2);
+        run_note_damage(run, "%llu %s missing", (unsigned long long)lost_samples,
+                        lost_samples == 1 ? "sample is" : "samples are");
+}
+
+static bool plan_turns_usb_off(const char *words)
+{
+    static struct nf_plan plan;
+    plan.count = plan.used = 0;
+    return words && nf_plan_add(&plan, words, strlen(words), "", &(struct nf_error){""}) &&
+           nf_plan_is(&plan, "usb", "off");
 }
 
 static void finish_run(struct reading *reading)
@@ -57,9 +62,10 @@ static void finish_run(struct reading *reading)
         struct gathering *gathering = &reading->gatherings[i];
         lost_samples +=
             gathering->written - NF_MIN(gathering->written, run->series[i].sample_count);
-        gather_finish(gathering, &run->series[i], reading->missing && reading->unsaved);
+        gather_finish(gathering, run, &run->series[i], reading->missing && reading->unsaved);
     }
     note_damage(reading, lost_samples);
+    run->usb_off = plan_turns_usb_off(run->plan);
     free(reading->gatherings);
     *reading = (struct reading){.results = reading->results};
 }
@@ -110,12 +116,10 @@ static bool take_series_record(struct reading *reading, const struct nf_record *
 static void take_run_record(struct reading *reading, const struct nf_record *record)
 {
     struct nf_run *run = reading->run;
-    char text[512];
-    if (nf_record_field(record, "platform", text, sizeof text))
-        run->platform =
-            field_choice(record, "platform", nf_platform_names, ARRAY_LEN(nf_platform_names));
+    char key[NF_FIELD_KEY_SIZE], value[NF_FIELD_VALUE_SIZE];
     if (strcmp(record->type, "run") == 0 || strcmp(record->type, "facts") == 0) {
-        fields_to_facts(record, 0, &run->facts);
+        for (size_t at = 0; nf_record_next_field(record, &at, key, value, sizeof value);)
+            run_take_field(run, key, value);
     } else if (strcmp(record->type, "plan") == 0) {
         append_text(&run->plan, record);
     } else if (strcmp(record->type, "registers") == 0) {
@@ -124,8 +128,7 @@ static void take_run_record(struct reading *reading, const struct nf_record *rec
         reading->ended = true;
         reading->stopped = field_count(record, "stopped");
         reading->unsaved = field_count(record, "unsaved");
-        if (nf_record_field(record, "refusal", text, sizeof text))
-            nf_fact_set(&run->facts, "refused", "%s", text);
+        nf_record_field(record, "refusal", run->refusal, sizeof run->refusal);
     }
 }
 
@@ -142,7 +145,7 @@ static void take_record(struct reading *reading, const struct nf_record *record)
         reading->run = results_add_run(reading->results, NF_IMPORTED);
         reading->results->series_read++;
         reading->id = record->run;
-        nf_fact_set(&reading->run->facts, "run-id", "%08x", record->run);
+        nf_format(reading->run->id, sizeof reading->run->id, "%08x", record->run);
     }
     reading->missing += record->number - reading->next_number;
     reading->next_number = record->number + 1;

@@ -1,5 +1,7 @@
-#include "host/results/log_series.h"
+#include "host/load/log_series.h"
 
+#include "core/fields.h"
+#include "host/model/format_1.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,31 +10,6 @@ uint64_t field_count(const struct nf_record *record, const char *key)
     char text[32];
     nf_record_field(record, key, text, sizeof text);
     return strtoull(text, NULL, 0);
-}
-
-static double field_real(const struct nf_record *record, const char *key)
-{
-    char text[32];
-    double value = nf_record_field(record, key, text, sizeof text) ? strtod(text, NULL) : NAN;
-    return isfinite(value) ? value : NAN;
-}
-
-size_t field_choice(const struct nf_record *record, const char *key, const char *const *names,
-                    size_t count)
-{
-    char text[32];
-    nf_record_field(record, key, text, sizeof text);
-    while (--count > 0 && strcmp(text, names[count]) != 0)
-        ;
-    return count;
-}
-
-void fields_to_facts(const struct nf_record *record, size_t skipped, struct nf_facts *facts)
-{
-    char key[NF_FIELD_KEY_SIZE], value[512];
-    for (size_t at = 0, i = 0; nf_record_next_field(record, &at, key, value, sizeof value); i++)
-        if (i >= skipped)
-            nf_fact_set(facts, key, "%s", value);
 }
 
 static bool gather_column(struct gathering *gathering, struct nf_series *series,
@@ -44,38 +21,12 @@ static bool gather_column(struct gathering *gathering, struct nf_series *series,
     while (series->column_count <= index)
         series_add_column(series, "", "");
     struct nf_column *column = &series->columns[index];
-    nf_record_field(record, "name", column->name, sizeof column->name);
-    nf_record_field(record, "unit", column->unit, sizeof column->unit);
-    nf_record_field(record, "note", column->note, sizeof column->note);
-    column->state =
-        field_choice(record, "state", nf_column_state_names, ARRAY_LEN(nf_column_state_names));
-    column->step = fmax(field_real(record, "step"), 0);
-    column->empty = field_real(record, "empty");
-    column->summary = (struct nf_summary){
-        field_count(record, "count"), field_real(record, "min"),     field_real(record, "median"),
-        field_real(record, "p99"),    field_real(record, "p999"),    field_real(record, "max"),
-        field_real(record, "floor"),  field_real(record, "between"),
-    };
+    char key[NF_FIELD_KEY_SIZE], value[NF_FIELD_VALUE_SIZE];
+    *column = nf_column_make("", "", NF_ROLE_UNKNOWN);
+    for (size_t at = 0; nf_record_next_field(record, &at, key, value, sizeof value);)
+        nf_column_take(column, key, value);
     gathering->slot_of[index] = field_count(record, "slot");
     return true;
-}
-
-static struct nf_round read_round(const struct nf_record *record)
-{
-    struct nf_round round = {
-        .index = (uint32_t)field_count(record, "r"),
-        .layout = {(uint32_t)field_count(record, "layout"), field_count(record, "stack"),
-                   field_count(record, "heap"), field_count(record, "code"),
-                   field_count(record, "pages")},
-        .evidence = {.khz = (uint32_t)field_count(record, "khz"),
-                     .celsius = (uint32_t)field_count(record, "celsius"),
-                     .pinned = field_count(record, "pinned")},
-        .checksum = field_count(record, "checksum"),
-        .first_call_differs = field_count(record, "first-differs"),
-    };
-    nf_record_field(record, "throttle", round.evidence.throttle, sizeof round.evidence.throttle);
-    nf_record_field(record, "spoiled", round.evidence.spoiled, sizeof round.evidence.spoiled);
-    return round;
 }
 
 static void append_rows(struct gathering *gathering, struct nf_series *series,
@@ -130,24 +81,31 @@ static bool gather_samples(struct gathering *gathering, struct nf_series *series
 bool gather_record(struct gathering *gathering, struct nf_series *series,
                    const struct nf_record *record)
 {
+    char key[NF_FIELD_KEY_SIZE], value[NF_FIELD_VALUE_SIZE];
     if (strcmp(record->type, "samples") == 0)
         return gather_samples(gathering, series, record);
     if (strcmp(record->type, "column") == 0)
         return gather_column(gathering, series, record);
     if (strcmp(record->type, "round") == 0) {
-        gathering->announced = read_round(record);
+        gathering->announced = (struct nf_round){0};
+        for (size_t at = 0; nf_record_next_field(record, &at, key, value, sizeof value);)
+            nf_round_take(&gathering->announced, key, value);
     } else if (strcmp(record->type, "about") == 0) {
-        fields_to_facts(record, 1, &series->facts);
+        /* The first field is the series' index, though a parameter can have its key too. */
+        for (size_t at = 0, i = 0; nf_record_next_field(record, &at, key, value, sizeof value); i++)
+            if (i > 0)
+                nf_series_take(series, key, value);
     } else if (strcmp(record->type, "series") == 0) {
         nf_record_field(record, "name", series->name, sizeof series->name);
-        series->status =
-            field_choice(record, "status", nf_status_names, ARRAY_LEN(nf_status_names));
+        nf_record_field(record, "status", value, sizeof value);
+        series->status = nf_word_index(value, nf_status_names, ARRAY_LEN(nf_status_names));
         gathering->written = NF_MAX(gathering->written, field_count(record, "samples"));
     }
     return true;
 }
 
-void gather_finish(struct gathering *gathering, struct nf_series *series, bool keep_summaries)
+void gather_finish(struct gathering *gathering, const struct nf_run *run, struct nf_series *series,
+                   bool keep_summaries)
 {
     size_t named = 0;
     for (size_t i = 0; i < series->column_count; i++) {
@@ -170,5 +128,6 @@ void gather_finish(struct gathering *gathering, struct nf_series *series, bool k
         if (gathering->slots[slot])
             series_add_column(series, name, "")->values = gathering->slots[slot];
     }
+    series_infer_types(run, series);
     nf_mark_spoiled(series);
 }

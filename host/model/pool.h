@@ -1,7 +1,7 @@
 /* The series of one name, gathered from several runs. Everything here points into the results. */
-#ifndef NF_HOST_COMPARE_POOL_H
-#define NF_HOST_COMPARE_POOL_H
-#include "host/results/results.h"
+#ifndef NF_HOST_MODEL_POOL_H
+#define NF_HOST_MODEL_POOL_H
+#include "host/model/results.h"
 
 struct member {
     const struct nf_run *run;

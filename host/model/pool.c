@@ -1,4 +1,4 @@
-#include "host/compare/pool.h"
+#include "host/model/pool.h"
 #include "core/summary.h"
 #include <malloc.h>
 #include <math.h>

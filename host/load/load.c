@@ -1,7 +1,7 @@
 /* From paths to selected and summarised runs. */
+#include "host/load/load.h"
 #include "core/summary.h"
 #include "host/import/import.h"
-#include "host/results/input.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,6 +14,7 @@ struct read_options read_options_take(struct args *args)
     struct read_options options;
     options.run = args_value(args, "--run");
     options.series = args_value(args, "--series");
+    options.counter = args_value(args, "--counter");
     options.unit = args_value(args, "--unit");
     options.columns = args_value(args, "--columns");
     options.decimal = args_value(args, "--decimal");
@@ -39,8 +40,7 @@ static bool load_file(const char *path, const struct read_options *options, stru
     bool done = read_input(&input, options, results, error);
     input_close(&input);
     for (size_t i = before; i < results->run_count; i++)
-        if (!nf_fact(&results->runs[i].facts, "file")[0])
-            nf_fact_set(&results->runs[i].facts, "file", "%s", path);
+        results->runs[i].file = xasprintf("%s", path);
     return done;
 }
 
@@ -117,16 +117,31 @@ static void select_series(struct results *results, const char *pattern)
         die("--series '%s' matches no series; did you mean '%s'?", pattern, nearest.best);
 }
 
+static void choose_counter(struct results *results, const char *name)
+{
+    struct nf_nearest nearest = {.word = name};
+    bool found = false;
+    for (struct nf_run *run = results->runs; run < results->runs + results->run_count; run++) {
+        for (size_t s = 0; s < run->series_count; s++) {
+            for (size_t c = 0; c < run->series[s].column_count; c++) {
+                struct nf_column *column = &run->series[s].columns[c];
+                found |= column->chosen = strcmp(column->name, name) == 0;
+                nf_nearest_offer(&nearest, column->name);
+            }
+        }
+    }
+    if (!found)
+        die("--counter '%s' matches no column; did you mean '%s'?", name, nearest.best);
+}
+
 /* Time cannot stand still; an event that never happens looks the same as a dead counter. */
 static void call_zeros_dead(struct nf_column *column, bool vouched_for)
 {
-    static const char *const always_count[] = {"tsc", "cycles", "ref-cycles", "instructions"};
     if (!column->values || column->summary.min != 0 || column->summary.max != 0)
         return;
-    bool must_count = false;
-    for (size_t i = 0; i < ARRAY_LEN(always_count); i++)
-        must_count |= strcmp(column->name, always_count[i]) == 0;
-    if (must_count) {
+    if (column->role == NF_ROLE_TSC || column->role == NF_ROLE_CYCLES ||
+        column->role == NF_ROLE_REF_CYCLES ||
+        (column->role == NF_ROLE_WORK && column->quantity == NF_INSTRUCTIONS)) {
         free(column->values);
         column->values = NULL;
         column->summary = NF_UNKNOWN_SUMMARY;
@@ -162,8 +177,7 @@ void results_summarise(struct results *results)
             summarise_unlogged(series, scratch);
             free(scratch);
             for (size_t i = 0; i < series->column_count; i++)
-                call_zeros_dead(&series->columns[i],
-                                run->platform != NF_IMPORTED || nf_fact(&run->facts, "tool")[0]);
+                call_zeros_dead(&series->columns[i], run->platform != NF_IMPORTED || run->tool);
         }
     }
 }
@@ -186,11 +200,11 @@ struct results results_load(char *const *paths, size_t count, const struct read_
         select_run(&results, options->run);
     if (options->series)
         select_series(&results, options->series);
-    for (size_t i = 0; i < results.run_count; i++) {
-        const struct nf_facts *facts = &results.runs[i].facts;
-        if (nf_fact(facts, "damage")[0])
-            notice("%s: %s", nf_fact(facts, "file"), nf_fact(facts, "damage"));
-    }
+    if (options->counter)
+        choose_counter(&results, options->counter);
+    for (size_t i = 0; i < results.run_count; i++)
+        if (results.runs[i].damage[0])
+            notice("%s: %s", results.runs[i].file, results.runs[i].damage);
     results_summarise(&results);
     return results;
 }

@@ -1,6 +1,9 @@
 /* Building, grouping and freeing results. */
-#include "host/results/results.h"
+#include "host/model/results.h"
 
+#include "core/fields.h"
+#include "core/payload.h"
+#include "host/model/roles.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,10 +34,8 @@ struct nf_column *series_add_column(struct nf_series *series, const char *name, 
 {
     series->columns = append(series->columns, &series->column_count, sizeof *series->columns);
     struct nf_column *column = &series->columns[series->column_count - 1];
-    nf_format(column->name, sizeof column->name, "%s", name);
-    nf_format(column->unit, sizeof column->unit, "%s", unit);
-    column->empty = NAN;
-    column->summary = NF_UNKNOWN_SUMMARY;
+    *column = nf_column_make(name, unit, NF_ROLE_UNKNOWN);
+    column_infer_role(column);
     return column;
 }
 
@@ -42,6 +43,25 @@ struct nf_round *series_add_round(struct nf_series *series)
 {
     series->rounds = append(series->rounds, &series->round_count, sizeof *series->rounds);
     return &series->rounds[series->round_count - 1];
+}
+
+void run_take_field(struct nf_run *run, const char *key, const char *value)
+{
+    if (!run->builds && nf_is_build_field(key))
+        run->builds = xcalloc(NF_MAX_VARIANTS, sizeof *run->builds);
+    nf_run_take(run, key, value);
+}
+
+void run_note_damage(struct nf_run *run, const char *format, ...)
+{
+    char text[2 * sizeof run->damage];
+    size_t used = nf_format(text, sizeof text, "%s%s", run->damage, run->damage[0] ? "; " : "");
+    va_list args;
+    va_start(args, format);
+    nf_vformat(text + used, sizeof text - used, format, args);
+    va_end(args);
+    nf_copy_text(run->damage, sizeof run->damage, text);
+    run->complete = false;
 }
 
 bool results_within_limits(const struct results *results, const char *path, struct nf_error *error)
@@ -69,6 +89,8 @@ void run_free(struct nf_run *run)
     for (size_t i = 0; i < run->series_count; i++)
         series_free(&run->series[i]);
     free(run->series);
+    free(run->builds);
+    free(run->file);
     free((char *)run->plan);
     free((char *)run->registers);
 }
@@ -86,12 +108,9 @@ void results_free(struct results *results)
 
 static bool same_group(const struct nf_run *a, const struct nf_run *b)
 {
-    static const char *const keys[] = {"box-id",    "box-model", "cpu",
-                                       "plan-hash", "code-hash", "tool"};
-    for (size_t i = 0; i < ARRAY_LEN(keys); i++)
-        if (!nf_fact_is(&a->facts, keys[i], nf_fact(&b->facts, keys[i])))
-            return false;
-    return a->platform == b->platform;
+    return a->platform == b->platform && a->tool == b->tool && !strcmp(a->box.id, b->box.id) &&
+           !strcmp(a->box.model, b->box.model) && !strcmp(a->box.cpu, b->box.cpu) &&
+           !strcmp(a->plan_hash, b->plan_hash) && !strcmp(a->code_hash, b->code_hash);
 }
 
 /* A refused boot has no series, and must not hide the runs before it. */
@@ -100,22 +119,19 @@ static bool supersedes(const struct nf_run *later, const struct nf_run *run)
     if ((later->series_count == 0) != (run->series_count == 0))
         return later->series_count > 0;
     /* Within a log the order is certain, whatever the box's clock said. */
-    return (nf_fact(&run->facts, "file")[0] &&
-            nf_fact_is(&later->facts, "file", nf_fact(&run->facts, "file"))) ||
-           strcmp(nf_fact(&later->facts, "date"), nf_fact(&run->facts, "date")) >= 0;
+    return (run->file && strcmp(later->file, run->file) == 0) ||
+           strcmp(later->date, run->date) >= 0;
 }
 
 /* A run that was both saved and captured is one run. The whole copy is kept, and the other freed.
  */
 static bool merge_copy(struct nf_run *kept, size_t count, struct nf_run *run)
 {
-    const char *id = nf_fact(&run->facts, "run-id");
+    const char *id = run->id;
     for (size_t i = 0; id[0] && run->platform != NF_EMULATOR && i < count; i++) {
-        if (!nf_fact_is(&kept[i].facts, "run-id", id) ||
-            !nf_fact_is(&kept[i].facts, "date", nf_fact(&run->facts, "date")))
+        if (strcmp(kept[i].id, id) != 0 || strcmp(kept[i].date, run->date) != 0)
             continue;
-        notice("run %s is in %s and again in %s; it counts once", id,
-               nf_fact(&kept[i].facts, "file"), nf_fact(&run->facts, "file"));
+        notice("run %s is in %s and again in %s; it counts once", id, kept[i].file, run->file);
         run_free(kept[i].complete ? run : &kept[i]);
         kept[i] = kept[i].complete ? kept[i] : *run;
         return true;
@@ -131,6 +147,7 @@ void results_keep_newest_group(struct results *results)
     for (size_t i = 1; i < results->run_count; i++)
         if (supersedes(&results->runs[i], &newest))
             newest = results->runs[i];
+    newest.file = xasprintf("%s", newest.file ? newest.file : "");
     char plan[200];
     nf_format(plan, sizeof plan, "%s", newest.plan ? newest.plan : "");
     size_t kept = 0, others = 0;
@@ -143,11 +160,12 @@ void results_keep_newest_group(struct results *results)
         else if (!belongs)
             run_free(run);
     }
-    const struct nf_facts *facts = &newest.facts;
+
     if (others > 0)
         notice("using the newest %zu of %zu runs (%s, %s, code %s, plan '%s'); the others are from "
                "another box, plan or code: --run N picks one",
-               kept, results->run_count, nf_fact(facts, "file"), nf_platform_names[newest.platform],
-               nf_fact(facts, "code-hash"), plan);
+               kept, results->run_count, newest.file, nf_platform_names[newest.platform],
+               newest.code_hash, plan);
     results->run_count = kept;
+    free(newest.file);
 }

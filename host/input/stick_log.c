@@ -1,4 +1,4 @@
-#include "host/image/stick_log.h"
+#include "host/input/stick_log.h"
 #include "core/fat.h"
 #include "core/stick.h"
 #include "host/cli/cli.h"

@@ -1,0 +1,26 @@
+/* Reading results of any kind: logs, stick images, CSV and other tools' output. */
+#ifndef NF_HOST_LOAD_H
+#define NF_HOST_LOAD_H
+#include "host/input/input.h"
+#include "host/model/results.h"
+
+#define READ_OPTIONS_HELP                                                                          \
+    "  --run N|last     only this run, counted from 1\n"                                           \
+    "  --series GLOB    only the series whose names match\n"                                       \
+    "  --counter NAME   the column that is the measurement; by default cycles, or time\n"          \
+    "  --columns A,B    names for plain columns that have no header\n"                             \
+    "  --unit UNIT      the unit of plain columns\n"                                               \
+    "  --decimal MARK   point or comma, where plain columns do not show which\n"
+
+struct read_options read_options_take(struct args *args);
+
+/* Reads files, and the files in folders, then selects and summarises. Notices go to standard error.
+ * Exits with a message if an input is unreadable or nothing is selected. */
+struct results results_load(char *const *paths, size_t count, const struct read_options *options);
+
+/* The steps of that. read_log is true, with no new run, if the input is no log. */
+NF_MUST_CHECK bool read_log(struct input *input, struct results *results, struct nf_error *error);
+NF_MUST_CHECK bool read_input(struct input *input, const struct read_options *options,
+                              struct results *results, struct nf_error *error);
+void results_summarise(struct results *results);
+#endif

@@ -1,0 +1,9 @@
+/* Log format 1 leaves some types to names and sentences. They are read here, and nowhere else. */
+#ifndef NF_HOST_MODEL_FORMAT_1_H
+#define NF_HOST_MODEL_FORMAT_1_H
+#include "core/results.h"
+
+/* Once the run and the series have their fields: what was swept, and the roles and rings of columns
+ * that were logged without them. */
+void series_infer_types(const struct nf_run *run, struct nf_series *series);
+#endif
