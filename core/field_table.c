@@ -75,7 +75,9 @@ const struct nf_field nf_column_table[] = {
     CHOICE("rings", ring_names, rings),
     CHOICE("state", nf_column_state_names, state),
     FIELD("note", TEXT, note),
-    FIELD("step", REAL, step),
+    FIELD("chosen", COUNT, chosen),
+    FIELD("step", SIZE, step),
+    FIELD("rounding", SIZE, rounding),
     FIELD("empty", REAL, empty),
     {0},
 };

@@ -8,6 +8,7 @@ enum nf_field_type {
     NF_FIELD_TEXT,
     NF_FIELD_COUNT, /* a whole number or a bool; left out if 0 */
     NF_FIELD_REAL,  /* left out if NaN */
+    NF_FIELD_SIZE,  /* a real number that is above 0; left out if 0 */
     NF_FIELD_CHOICE,
     NF_FIELD_OPTIONAL,
     NF_FIELD_OPTIONAL_HEX,

@@ -16,6 +16,7 @@ static const char *spell(const struct nf_field *field, const void *member, char 
 {
     const struct nf_optional *optional = member;
     const struct nf_witness *witness = member;
+    const double *real = member;
     unsigned long long whole;
     text[0] = '\0';
     switch (field->type) {
@@ -28,8 +29,9 @@ static const char *spell(const struct nf_field *field, const void *member, char 
             nf_format(text, 64, whole >> WIDE_BITS ? "0x%llx" : "%llu", whole);
         break;
     case NF_FIELD_REAL:
-        if (isfinite(*(const double *)member))
-            nf_format(text, 64, "%.15g", *(const double *)member);
+    case NF_FIELD_SIZE:
+        if (isfinite(*real) && (*real > 0 || field->type == NF_FIELD_REAL))
+            nf_format(text, 64, "%.15g", *real);
         break;
     case NF_FIELD_WITNESS:
         nf_format_flags(text, 64, witness->flags);

@@ -21,6 +21,12 @@ static void set_whole(void *member, size_t size, uint64_t value)
         *(uint64_t *)member = value;
 }
 
+static double finite_or_nan(const char *text)
+{
+    double value = strtod(text, NULL);
+    return isfinite(value) ? value : NAN;
+}
+
 static struct nf_witness read_witness(const char *text)
 {
     struct nf_witness witness = {.partial = strstr(text, NF_PARTIAL_WITNESS)};
@@ -57,7 +63,10 @@ static bool take_listed(const struct nf_field *table, void *owner, const char *k
         set_whole(member, field->size, whole.value);
         break;
     case NF_FIELD_REAL:
-        *(double *)member = isfinite(strtod(value, NULL)) ? strtod(value, NULL) : NAN;
+        *(double *)member = finite_or_nan(value);
+        break;
+    case NF_FIELD_SIZE:
+        *(double *)member = fmax(finite_or_nan(value), 0);
         break;
     case NF_FIELD_WITNESS:
         *(struct nf_witness *)member = read_witness(value);
@@ -182,7 +191,6 @@ void nf_column_take(struct nf_column *column, const char *key, const char *value
         nf_column_set_unit(column, value);
     else if (!take_listed(nf_column_table, column, key, value))
         take_listed(nf_summary_table, &column->summary, key, value);
-    column->step = fmax(column->step, 0);
 }
 
 void nf_round_take(struct nf_round *round, const char *key, const char *value)

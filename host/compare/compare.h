@@ -27,11 +27,39 @@ enum basis {
 };
 extern const char *const basis_names[BASIS_COUNT];
 
-enum measure { MEASURE_LOG_MEDIAN, MEASURE_FLOOR, MEASURE_P99, MEASURE_P999, MEASURE_COUNT };
+/* What is judged. All but the first are for the gate alone. Of a rate they are taken on its
+ * inverse, so that more is always worse. */
+enum measure {
+    MEASURE_LOG_MEDIAN,
+    MEASURE_LOG_MEAN,
+    MEASURE_LOG_ELAPSED, /* the median of the tails' column */
+    MEASURE_FLOOR,
+    MEASURE_P99,
+    MEASURE_P999,
+    MEASURE_COUNT
+};
 
-/* A value of each measure per replicate, in time order; NaN if unknown. */
+/* Samples that were taken in one go: a run, a round, or a block of processes. */
+struct stretch {
+    const struct nf_series *series;
+    const double *values, *tails; /* NULL for a run that has only a summary */
+    const uint8_t *flags;         /* may be NULL */
+    size_t count;
+    bool is_run;
+    uint64_t replicate; /* equal for the stretches that are one measurement */
+    size_t order;       /* in time */
+};
+
+struct replicate {
+    struct stretch *stretches;
+    size_t count;
+    double highest; /* of its stretches' log medians */
+};
+
+/* In time order, with each measure's value for each; NaN if unknown. */
 struct replicates {
     size_t count;
+    struct replicate *items;
     double *values[MEASURE_COUNT];
 };
 
@@ -45,17 +73,30 @@ struct side {
 /* The column of the side's newest run. */
 const struct nf_column *side_column(const struct side *side);
 
+/* What differs between the sides, besides the thing compared. */
+enum difference {
+    OTHER_CODE = 1,
+    OTHER_PROCESSOR = 2,
+    OTHER_PLAN = 4, /* a parameter, a setting that was asked for, or the type of build */
+    OTHER_RESULT = 8,
+    OTHER_CLOCK = 16,
+};
+
 /* Every string may hold users' text, and is to be escaped for wherever it is written. */
 struct comparison {
     char name[NF_NAME_SIZE];
     const char *unit;
     struct side sides[SIDES];
     enum basis basis;
+    bool paired;           /* the sides' replicates correspond, one to one */
+    bool by_hand;          /* the user asked for this pair, whatever differs in it */
     struct interval ratio; /* of medians, B over A; what is unknown is NaN */
-    double step;           /* the timer's, as a share of A's median */
-    double margin;         /* never under the step */
-    double drift;          /* what a change must exceed beyond the margin */
-    bool barred;           /* no number of runs would give a verdict */
+    struct interval cost;  /* the same, or for a rate its inverse */
+    double step, rounding; /* the timer's, and a file's, as shares of the median */
+    double margin;
+    double drift;         /* what a change must exceed beyond the margin */
+    unsigned differences; /* enum difference */
+    bool barred;          /* no number of runs would give a verdict */
     enum verdict verdict;
     struct notes notes; /* caveats; if undecided, why, and what to run next */
     char *os_cost;      /* for bare metal against Linux; else NULL */
@@ -66,8 +107,11 @@ enum gap {
     GAP_ONLY_IN_B,
     GAP_FAILED_IN_A,
     GAP_FAILED_IN_B,
-    GAP_SKIPPED_IN_BOTH,
-    GAP_NO_COUNTER
+    GAP_NOT_MEASURED, /* skipped on both sides, or cut off before it began */
+    GAP_NO_COUNTER,
+    GAP_NO_PARTNER,     /* within one set of runs */
+    GAP_OLDER_BASELINE, /* another run in A stands for it */
+    GAP_OTHER_BASELINE, /* likewise, though that one is not plainly a later version of it */
 };
 
 struct unmatched {
@@ -81,22 +125,24 @@ struct compare_options {
     const char *counter;      /* --counter */
     const char *names[SIDES]; /* --base and --new */
     bool keep_names;          /* a log's series are never paired just for being the only ones */
+    bool for_gate;            /* take every measure */
+    unsigned allowed;         /* the differences that the gate overlooks */
 };
 
 struct study {
     const struct results *results[SIDES];
     struct pools pools[SIDES]; /* B's is empty within one set of runs */
     struct notes unfair;
+    bool base_is_guessed; /* a file does not show which of its variants is the older */
     size_t count, unmatched_count;
     struct comparison *comparisons;
     struct unmatched *unmatched;
 };
 
-/* Each side is one group of runs, and outlives the study. With b NULL, compares a's variants, its
- * only two series, or the named ones. Exits if a named series does not exist. */
+/* The study points into both sides, and lasts as long as the command. With b NULL, it compares a's
+ * variants, its labels, its only two series, or the named ones. Exits if one of those is absent. */
 struct study study_compare(const struct results *a, const struct results *b,
                            const struct compare_options *options);
-void study_free(struct study *study);
 
 /* Both sides' samples counted in the same bins. False if a side has none. */
 bool comparison_histograms(const struct comparison *comparison, size_t bulk_bins,

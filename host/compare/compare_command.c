@@ -10,18 +10,12 @@ static enum exit_code run(struct args *args)
     args_finish(args, 1, SIDES);
 
     struct results sides[SIDES] = {0};
-    for (int i = 0; i < args->count; i++) {
-        sides[i] = results_load(&args->words[i], 1, &reading);
-        results_keep_newest_group(&sides[i]);
-        pools_join(&sides[i]);
-    }
+    for (int i = 0; i < args->count; i++)
+        sides[i] = results_load_to_pool(&args->words[i], 1, &reading);
     struct study study = study_compare(&sides[A], args->count > 1 ? &sides[B] : NULL, &options);
     if (study.count || study.unmatched_count)
         (as_json ? study_print_json : study_print)(&study);
     study_require_comparison(&study);
-    study_free(&study);
-    results_free(&sides[A]);
-    results_free(&sides[B]);
     return EXIT_OK;
 }
 

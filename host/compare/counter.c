@@ -1,6 +1,6 @@
 /* Choosing the counter that both sides can be compared in. */
+#include "core/view.h"
 #include "host/compare/steps.h"
-#include <ctype.h>
 #include <string.h>
 
 const struct nf_column *side_column(const struct side *side)
@@ -30,139 +30,160 @@ static const char *distrust(const struct pool *pool, const char *name)
             return *column->note ? column->note : "it failed a check";
         if (column->summary.min == 0 && column->summary.max == 0)
             return "it is dead, and reads zero throughout";
-        if (strcmp(name, "tsc") != 0 && spoiled_throughout(series))
+        if (column->role != NF_ROLE_TSC && spoiled_throughout(series))
             return spoiled_throughout(series);
     }
     return NULL;
 }
 
-/* NULL unless every run has the column, in one unit. */
-static const char *unit_of(const struct pool *pool, const char *name)
+static bool same_unit(const struct nf_column *a, const struct nf_column *b)
 {
-    const char *unit = NULL;
+    return a->quantity == b->quantity &&
+           (a->quantity != NF_OTHER_UNIT || strcmp(a->unit, b->unit) == 0);
+}
+
+static bool in_every_run(const struct pool *pool, const struct nf_column *column)
+{
     for (size_t i = 0; i < pool->count; i++) {
-        const struct nf_column *column = nf_find_column(pool->members[i].series, name);
-        if (!column || (unit && strcmp(unit, column->unit) != 0))
-            return NULL;
-        unit = column->unit;
+        const struct nf_column *own = nf_find_column(pool->members[i].series, column->name);
+        if (!own || !same_unit(own, column) || own->rings != column->rings)
+            return false;
     }
-    return unit;
+    return true;
 }
 
-/* A plain column has no unit, but one called cycles can hardly hold anything else. */
-static const char *implied_unit(const struct pool *pool, const char *name)
+/* Whether two columns measure one thing. Events and rates are told apart by their names. Columns of
+ * unknown meaning may have any names if each is alone, as when a header only says "old". */
+static bool comparable(const struct side *sides, const struct nf_column *const columns[SIDES])
 {
-    const char *unit = unit_of(pool, name);
-    if (!unit || *unit)
-        return unit;
-    if (strcmp(name, "tsc") == 0 || strcmp(name, "ticks") == 0)
-        return "ticks";
-    return strcmp(name, "cycles") == 0 || strcmp(name, "instructions") == 0 ? name : unit;
+    const struct nf_column *a = columns[A], *b = columns[B];
+    if (!a || !b || !same_unit(a, b) || !in_every_run(sides[A].pool, a) ||
+        !in_every_run(sides[B].pool, b))
+        return false;
+    if (strcmp(a->name, b->name) == 0)
+        return true;
+    if (a->quantity == NF_EVENTS || a->role == NF_ROLE_RATE || b->role == NF_ROLE_RATE)
+        return a->role == b->role && a->quantity != NF_EVENTS && *a->unit;
+    bool alone = pool_series(sides[A].pool)->column_count == 1 &&
+                 pool_series(sides[B].pool)->column_count == 1;
+    return alone || (a->role == b->role && a->quantity != NF_OTHER_UNIT);
 }
 
-/* The unit in which two columns can be compared, or NULL. */
-static const char *shared_unit(const struct side *sides, const char *in_a, const char *in_b)
+/* Takes the columns if they are comparable and, unless it is the last resort, can be trusted. */
+static bool take(struct comparison *comparison, const struct nf_column *const columns[SIDES],
+                 bool last_resort, struct notes *unfair)
 {
-    const char *a = implied_unit(sides[A].pool, in_a), *b = implied_unit(sides[B].pool, in_b);
-    return a && b && strcmp(a, b) == 0 ? a : NULL;
+    static const char *const rings[] = {"", "user and kernel mode", "user mode", "kernel mode"};
+    const struct nf_column *a = columns[A], *b = columns[B];
+    if (!comparable(comparison->sides, columns))
+        return false;
+    bool doubted = a->rings && b->rings && a->rings != b->rings;
+    if (doubted)
+        notes_add(unfair, "Other rings: %s counts %s in A, and %s in B.", a->name, rings[a->rings],
+                  rings[b->rings]);
+    for (int i = A; i < SIDES; i++) {
+        const char *why = distrust(comparison->sides[i].pool, columns[i]->name);
+        if (why)
+            notes_add(&comparison->notes, "%s in %c is not trusted: %s.", columns[i]->name, 'A' + i,
+                      why);
+        doubted |= why != NULL;
+    }
+    if (doubted && !last_resort)
+        return false;
+    if (strcmp(a->name, b->name) != 0)
+        notes_add(&comparison->notes, "A's column %s is compared with B's column %s.", a->name,
+                  b->name);
+    for (int i = A; i < SIDES; i++)
+        comparison->sides[i].column = comparison->sides[i].tail_column = columns[i]->name;
+    comparison->unit = a->quantity == NF_OTHER_UNIT ? a->unit : nf_unit_of(a->quantity);
+    comparison->barred |= doubted;
+    return true;
 }
 
-/* True for headers such as time_ms, which are not to be paired with another. */
-static bool names_a_unit(const char *name)
+/* The sides' columns of a role; NULL where there is none, or more than one and none is the main. */
+static void find_role(const struct side *sides, enum nf_role role,
+                      const struct nf_column *columns[SIDES])
 {
-    static const char *const units[] = {
-        "s",      "sec",          "secs",   "seconds",     "ms",           "msec",
-        "millis", "milliseconds", "us",     "usec",        "ns",           "nsec",
-        "nanos",  "tsc",          "ticks",  "micros",      "microseconds", "nanoseconds",
-        "tick",   "cycle",        "cycles", "instructions"};
-    while (*name) {
-        size_t length = 0;
-        while (isalpha((unsigned char)name[length]))
-            length++;
-        for (size_t i = 0; i < ARRAY_LEN(units); i++)
-            if (strlen(units[i]) == length && strncasecmp(name, units[i], length) == 0)
+    for (int i = A; i < SIDES; i++) {
+        const struct nf_series *series = pool_series(sides[i].pool);
+        const struct nf_column *main = nf_main_column(series);
+        size_t count = 0;
+        for (size_t c = 0; c < series->column_count; c++)
+            count += series->columns[c].role == role &&
+                     series->columns[c].state != NF_COLUMN_UNAVAILABLE;
+        columns[i] = main && main->role == role ? main
+                     : count == 1               ? nf_find_role(series, role)
+                                                : NULL;
+    }
+}
+
+/* The sides' main columns, or else the best clock that both have. */
+static bool take_best(struct comparison *comparison, const struct nf_column *const mains[SIDES],
+                      struct notes *unfair)
+{
+    for (int last_resort = 0; last_resort < 2; last_resort++) {
+        if (take(comparison, mains, last_resort, unfair))
+            return true;
+        for (enum nf_role role = NF_ROLE_CYCLES; role < NF_ROLE_OTHER_CLOCK; role++) {
+            const struct nf_column *columns[SIDES];
+            find_role(comparison->sides, role, columns);
+            if (take(comparison, columns, last_resort, unfair))
                 return true;
-        name += length ? length : 1;
+        }
     }
     return false;
 }
 
-/* Takes the columns if they share a unit and, unless it is the last resort, can be trusted. */
-static bool take(struct comparison *comparison, const char *in_a, const char *in_b,
-                 bool last_resort)
+/* Cycles and CPU time leave out waiting, and often the kernel, and so hide the tail. */
+static void choose_tail_column(struct side *sides)
 {
-    const char *unit = shared_unit(comparison->sides, in_a, in_b);
-    if (!unit)
-        return false;
-    const char *names[SIDES] = {in_a, in_b};
-    for (int i = A; i < SIDES; i++) {
-        const char *why = distrust(comparison->sides[i].pool, names[i]);
-        if (why)
-            notes_add(&comparison->notes, "%s in %c is not trusted: %s.", names[i], 'A' + i, why);
-        if (why && !last_resort)
-            return false;
-        comparison->barred |= why != NULL;
-        comparison->sides[i].column = names[i];
+    enum nf_role main = side_column(&sides[A])->role;
+    if (main != NF_ROLE_CYCLES && main != NF_ROLE_CPU_TIME && main != NF_ROLE_REF_CYCLES)
+        return;
+    for (enum nf_role role = NF_ROLE_TIME; role >= NF_ROLE_TSC; role--) {
+        const struct nf_column *columns[SIDES];
+        find_role(sides, role, columns);
+        if (!comparable(sides, columns) || distrust(sides[A].pool, columns[A]->name) ||
+            distrust(sides[B].pool, columns[B]->name))
+            continue;
+        for (int i = A; i < SIDES; i++)
+            sides[i].tail_column = columns[i]->name;
     }
-    comparison->unit = unit;
-    return true;
 }
 
-static const struct nf_column *leading_column(const struct side *side)
+static bool refuse_for_no_main(const struct nf_series *series, char side, struct nf_error *error)
 {
-    const struct nf_series *series = pool_series(side->pool);
-    const struct nf_column *column = nf_main_column(series);
-    return column || series->column_count == 0 ? column : &series->columns[0];
+    char names[200] = "";
+    for (size_t i = 0; i < series->column_count; i++)
+        if (series->columns[i].state != NF_COLUMN_UNAVAILABLE)
+            nf_append(names, sizeof names, "%s%s", *names ? ", " : "", series->columns[i].name);
+    if (*names)
+        return nf_fail(error, "%c has %s, and " NF_WHICH_COLUMN, side, names);
+    if (series->column_count == 0)
+        return nf_fail(error, "%c has no values", side);
+    return nf_fail(error, "%s in %c is unavailable: %s", series->columns->name, side,
+                   series->columns->note);
 }
 
-static bool take_best(struct comparison *comparison, const struct nf_column *a,
-                      const struct nf_column *b)
+bool choose_counter(struct comparison *comparison, const char *wanted, struct notes *unfair,
+                    struct nf_error *error)
 {
-    const char *const preferred[] = {"cycles", "tsc", "time", a->name, b->name};
-    for (int last_resort = 0; last_resort < 2; last_resort++)
-        for (size_t i = 0; i < ARRAY_LEN(preferred); i++)
-            if (take(comparison, preferred[i], preferred[i], last_resort))
-                return true;
-
-    /* Columns of different names: both have one unit, or both are alone and name none. */
-    const char *unit = shared_unit(comparison->sides, a->name, b->name);
-    bool sole = pool_series(comparison->sides[A].pool)->column_count == 1 &&
-                pool_series(comparison->sides[B].pool)->column_count == 1;
-    if (!unit || strcmp(unit, "events") == 0 ||
-        (!*unit && (!sole || names_a_unit(a->name) || names_a_unit(b->name))))
-        return false;
-    notes_add(&comparison->notes, "A's column %s is compared with B's column %s.", a->name,
-              b->name);
-    return take(comparison, a->name, b->name, true);
-}
-
-bool choose_counter(struct comparison *comparison, const char *wanted, struct nf_error *error)
-{
-    struct side *sides = comparison->sides;
-    const struct nf_column *a = leading_column(&sides[A]), *b = leading_column(&sides[B]);
-    if (!a || !b)
-        return nf_fail(error, "%c has no values", a ? 'B' : 'A');
+    const struct nf_column *mains[SIDES];
     for (int i = A; i < SIDES; i++) {
-        const struct nf_column *column = i == A ? a : b;
-        if (column->state == NF_COLUMN_UNAVAILABLE)
-            return nf_fail(error, "%s in %c is unavailable: %s", column->name, 'A' + i,
-                           column->note);
+        const struct nf_series *series = pool_series(comparison->sides[i].pool);
+        mains[i] = wanted ? nf_find_column(series, wanted) : nf_main_column(series);
+        if (!mains[i] && !wanted)
+            return refuse_for_no_main(series, 'A' + i, error);
     }
-    if (wanted && !take(comparison, wanted, wanted, true))
+    if (wanted && !take(comparison, mains, true, unfair))
         return nf_fail(error, "not every run has %s in one unit; `show` lists the counters",
                        wanted);
-    if (!wanted && !take_best(comparison, a, b))
+    if (!wanted && !take_best(comparison, mains, unfair))
         return nf_fail(error,
                        "no unit in common: A has %s (%s) and B has %s (%s); measure both alike, "
                        "or give plain columns their unit with --unit",
-                       a->name, *a->unit ? a->unit : "no unit", b->name,
-                       *b->unit ? b->unit : "no unit");
-
-    /* Unprivileged cycle counts leave the kernel out, and so hide the tail. */
-    bool tails_in_tsc = strcmp(sides[A].column, "cycles") == 0 &&
-                        shared_unit(sides, "tsc", "tsc") && !distrust(sides[A].pool, "tsc") &&
-                        !distrust(sides[B].pool, "tsc");
-    for (int i = A; i < SIDES; i++)
-        sides[i].tail_column = tails_in_tsc ? "tsc" : sides[i].column;
+                       mains[A]->name, *mains[A]->unit ? mains[A]->unit : "no unit", mains[B]->name,
+                       *mains[B]->unit ? mains[B]->unit : "no unit");
+    choose_tail_column(comparison->sides);
     return true;
 }

@@ -2,11 +2,9 @@
 #include "core/summary.h"
 #include "host/compare/steps.h"
 #include <math.h>
-#include <stdlib.h>
+
 #include <string.h>
 
-/* Sessions of the same code on a shared virtual machine were up to 4% apart, with both steady. */
-#define LEAST_DRIFT   0.05
 #define LEAST_QUARTER 5 /* samples */
 
 /* The range of the medians of consecutive parts of a side's replicates. */
@@ -23,22 +21,17 @@ static double wander(const struct side *side, size_t parts)
     return expm1(high - low);
 }
 
-static const char *date_of(const struct member *member)
-{
-    return member->run->date;
-}
-
 /* True if each side came first in a quarter of all pairs of runs. Undated runs are trusted to have,
  * unless they are a tool's sessions, which nearly always come one side after the other. */
 static bool took_turns(const struct pool *a, const struct pool *b)
 {
-    if (!*date_of(&a->members[0]) || !*date_of(&b->members[0]))
-        return !*run_field(pool_run(a), "tool") && !*run_field(pool_run(b), "tool");
+    if (!*a->members[0].run->date || !*b->members[0].run->date)
+        return !pool_run(a)->tool && !pool_run(b)->tool;
     size_t a_first = 0, b_first = 0;
     for (size_t i = 0; i < a->count; i++) {
-        const char *date = date_of(&a->members[i]);
+        const char *date = a->members[i].run->date;
         for (size_t j = 0; j < b->count; j++) {
-            int order = strcmp(date, date_of(&b->members[j]));
+            int order = strcmp(date, b->members[j].run->date);
             a_first += order < 0;
             b_first += order > 0;
         }
@@ -49,7 +42,8 @@ static bool took_turns(const struct pool *a, const struct pool *b)
 static bool holds_steady(const struct side *side)
 {
     return pool_run(side->pool)->platform == NF_BARE_METAL &&
-           (nf_series_clock(pool_series(side->pool)).pinned || strcmp(side->column, "cycles") == 0);
+           (nf_series_clock(pool_series(side->pool)).pinned ||
+            side_column(side)->role == NF_ROLE_CYCLES);
 }
 
 static double session_drift(const struct side *side)

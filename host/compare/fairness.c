@@ -1,111 +1,171 @@
 /* What differs between the sides besides the thing being compared. */
 #include "host/compare/steps.h"
-#include <math.h>
 #include <string.h>
 
-static bool texts_differ(const char *a, const char *b)
+/* True, and noted, if both are known and they differ. */
+static bool note_other(struct notes *unfair, const char *what, const char *a, const char *b)
 {
-    return *a && *b && strcmp(a, b) != 0;
+    bool differ = *a && *b && strcmp(a, b) != 0;
+    if (differ)
+        notes_add(unfair, "Other %s: %s in A, %s in B.", what, a, b);
+    return differ;
 }
 
-/* Linux without root cannot read the UUID. Its "os-" id says nothing against an image's. */
-static bool ids_are_comparable(const struct nf_run *a, const struct nf_run *b)
+static bool clocks_apart(double a, double b)
 {
-    return nf_glob_match("os-*", run_field(a, "box-id")) ==
-           nf_glob_match("os-*", run_field(b, "box-id"));
+    return a > 0 && b > 0 && !nf_clocks_match(a, b);
 }
 
-static bool compare_machines(const struct nf_run *a, const struct nf_run *b, struct notes *unfair)
+static unsigned compare_traits(struct member a, struct member b, struct notes *unfair)
 {
     static const struct {
-        const char *key, *what;
-        bool other_work;
-    } facts[] = {
-        {"code-hash", "code", true},
-        {"compiler", "compiler", false},
-        {"flags", "compiler flags", false},
-        {"cpu", "CPU", true},
-        {"signature", "CPU signature", true},
-        {"microcode", "microcode", false},
-        {"box-id", "box", false},
-        {"firmware", "firmware", false},
-        {"tool", "measuring tool", false},
+        const char *what;
+        enum trait trait;
+        unsigned difference;
+    } traits[] = {
+        {"code", TRAIT_CODE, OTHER_CODE},    {"compiler", TRAIT_COMPILER, 0},
+        {"compiler flags", TRAIT_FLAGS, 0},  {"type of build", TRAIT_BUILD_TYPE, OTHER_PLAN},
+        {"CPU", TRAIT_CPU, OTHER_PROCESSOR}, {"type of core", TRAIT_CORE_TYPE, OTHER_PROCESSOR},
+        {"microcode", TRAIT_MICROCODE, 0},   {"firmware", TRAIT_FIRMWARE, 0},
+        {"measuring tool", TRAIT_TOOL, 0},
     };
-    bool same_work = true;
-    for (size_t i = 0; i < ARRAY_LEN(facts); i++) {
-        if (!texts_differ(run_field(a, facts[i].key), run_field(b, facts[i].key)) ||
-            (strcmp(facts[i].key, "box-id") == 0 && !ids_are_comparable(a, b)))
-            continue;
-        notes_add(unfair, "Other %s: %s in A, %s in B.", facts[i].what, run_field(a, facts[i].key),
-                  run_field(b, facts[i].key));
-        same_work &= !facts[i].other_work;
-    }
-    const char *under_a = run_field(a, "hypervisor");
-    const char *under_b = run_field(b, "hypervisor");
-    if (!*under_a != !*under_b && a->platform != NF_IMPORTED && b->platform != NF_IMPORTED) {
-        notes_add(unfair, "Only %c ran under a hypervisor (%s%s).", *under_a ? 'A' : 'B', under_a,
-                  under_b);
-        same_work = false;
-    }
-    const struct nf_run *metal = a->platform == NF_LINUX ? b : a;
-    if (a->platform != b->platform && *nf_fact(&metal->facts, "unlike-linux"))
-        notes_add(unfair, "Linux sets up this CPU otherwise. On bare metal, %s.",
-                  nf_fact(&metal->facts, "unlike-linux"));
-    return same_work;
+    unsigned differences = 0;
+    for (size_t i = 0; i < ARRAY_LEN(traits); i++)
+        if (note_other(unfair, traits[i].what, member_trait(a, traits[i].trait),
+                       member_trait(b, traits[i].trait)))
+            differences |= traits[i].difference;
+    return differences;
 }
 
-/* A control as it read back, else as it was asked for. */
-static const char *setting(const struct nf_series *series, const char *key)
+static unsigned compare_boxes(const struct nf_run *a, const struct nf_run *b, struct notes *unfair)
 {
-    char got[NF_NAME_SIZE];
-    nf_format(got, sizeof got, "got-%s", key);
-    return series_field(series, *series_field(series, got) ? got : key);
-}
-
-static bool compare_settings(const struct nf_series *a, const struct nf_series *b,
-                             struct notes *unfair)
-{
-    bool alike = true;
-    struct nf_param axis;
-    for (size_t i = 0; nf_series_axis(a, i, &axis); i++) {
-        const char *key = axis.name;
-        const char *in_a = setting(a, key), *in_b = setting(b, key);
-        if (!strcmp(key, "cpu") || !strcmp(key, "freq") || !*in_a || !*in_b ||
-            strcmp(in_a, in_b) == 0)
-            continue;
-        notes_add(unfair, "Other %s: %s in A, %s in B.",
-                  strcmp(key, "pagesize") == 0 ? "page size" : key, in_a, in_b);
-        alike = false;
+    const struct nf_box *one = &a->box, *other = &b->box;
+    bool other_processor = note_other(unfair, "CPU signature", one->signature, other->signature);
+    if (one->id_is_of_os == other->id_is_of_os)
+        note_other(unfair, "box", one->id, other->id);
+    note_other(unfair, "host", one->host, other->host);
+    if (one->cpu_count && other->cpu_count)
+        note_other(unfair, "number of CPUs", nf_number(one->cpu_count).text,
+                   nf_number(other->cpu_count).text);
+    if (clocks_apart(one->nominal_mhz, other->nominal_mhz))
+        notes_add(unfair, "Other clock: %u MHz in A, %u MHz in B.", one->nominal_mhz,
+                  other->nominal_mhz);
+    if (!*one->hypervisor != !*other->hypervisor && a->platform != NF_IMPORTED &&
+        b->platform != NF_IMPORTED) {
+        notes_add(unfair, "Only %c ran under a hypervisor (%s%s).", *one->hypervisor ? 'A' : 'B',
+                  one->hypervisor, other->hypervisor);
+        other_processor = true;
     }
-    return alike;
+    const char *unlike = nf_fact(&(a->platform == NF_LINUX ? b : a)->facts, "unlike-linux");
+    if (a->platform != b->platform && *unlike)
+        notes_add(unfair, "Linux sets up this CPU otherwise. On bare metal, %s.", unlike);
+    return other_processor ? OTHER_PROCESSOR : 0;
 }
 
-bool clocks_apart(double a, double b)
+/* A control as it read back, else as it was asked for. `keep` alone says nothing of its state. */
+static struct nf_optional state_of(const struct nf_series *series, enum nf_control control)
 {
-    return a > 0 && b > 0 && fmax(a, b) / fmin(a, b) > 1.01;
+    const struct nf_setting *setting = &series->settings[control];
+    if (setting->state[NF_GOT].known)
+        return setting->state[NF_GOT];
+    return nf_control_keeps(control, setting->asked.value) ? (struct nf_optional){0}
+                                                           : setting->asked;
+}
+
+/* Against a side that kept an unknown state, it is the change that makes the difference. */
+static bool was_changed(const struct nf_setting *setting)
+{
+    const struct nf_optional *found = &setting->state[NF_FOUND];
+    return setting->asked.value && !(found->known && found->value == setting->asked.value);
+}
+
+/* True if the plans made it differ, and not the state in which the box was found. */
+static bool compare_control(const struct nf_series *a, const struct nf_series *b,
+                            enum nf_control control, struct notes *unfair)
+{
+    const struct nf_setting *one = &a->settings[control], *other = &b->settings[control];
+    struct nf_optional in_a = state_of(a, control), in_b = state_of(b, control);
+    if (!one->asked.known || !other->asked.known ||
+        (in_a.known && in_b.known ? in_a.value == in_b.value
+                                  : !was_changed(one) && !was_changed(other)))
+        return false;
+    note_other(unfair, control == NF_CONTROL_PAGESIZE ? "page size" : nf_control_key(control),
+               nf_control_axis(control, in_a.known ? in_a.value : one->asked.value).text,
+               nf_control_axis(control, in_b.known ? in_b.value : other->asked.value).text);
+    return one->asked.value != other->asked.value;
+}
+
+static unsigned compare_plans(const struct nf_series *a, const struct nf_series *b,
+                              struct notes *unfair)
+{
+    bool differ = false;
+    struct nf_param other;
+    for (size_t i = 0; i < a->param_count; i++)
+        if (find_axis(b, &a->params[i], i, &other))
+            differ |= note_other(unfair, *other.name ? other.name : "argument", a->params[i].text,
+                                 other.text);
+    /* The core is judged by its type, and the clock as measured. A scheduler is Linux's own. */
+    for (enum nf_control control = 0; control < NF_CONTROL_COUNT; control++)
+        if (control != NF_CONTROL_CPU && control != NF_CONTROL_FREQ)
+            differ |= compare_control(a, b, control, unfair) && control != NF_CONTROL_SCHED;
+    return differ ? OTHER_PLAN : 0;
 }
 
 static void compare_clocks(struct comparison *comparison, struct notes *unfair)
 {
     const struct side *a = &comparison->sides[A], *b = &comparison->sides[B];
-    if (clocks_apart(a->figures.mhz, b->figures.mhz))
+    if (clocks_apart(a->figures.mhz, b->figures.mhz)) {
         notes_add(unfair, "Other clock for %s: %.0f MHz in A, %.0f MHz in B.", comparison->name,
                   a->figures.mhz, b->figures.mhz);
-
-    double a_hz = pool_run(a->pool)->tsc_hz;
-    double b_hz = pool_run(b->pool)->tsc_hz;
-    if (strcmp(comparison->unit, "ticks") == 0 && clocks_apart(a_hz, b_hz)) {
+        comparison->differences |= OTHER_CLOCK;
+    }
+    double a_hz = pool_run(a->pool)->tsc_hz, b_hz = pool_run(b->pool)->tsc_hz;
+    if (side_column(a)->quantity == NF_TICKS && clocks_apart(a_hz, b_hz)) {
         notes_add(unfair, "Other unit: the TSC ticks at %.0f MHz in A, %.0f MHz in B.", a_hz / 1e6,
                   b_hz / 1e6);
         notes_add(&comparison->notes, "Ticks of different length allow no verdict.");
         comparison->barred = true;
     }
-
-    bool in_a = nf_find_column(pool_series(a->pool), "cycles");
-    bool in_b = nf_find_column(pool_series(b->pool), "cycles");
-    if (in_a != in_b && strcmp(a->column, "tsc") == 0)
+    bool in_a = nf_find_role(pool_series(a->pool), NF_ROLE_CYCLES);
+    bool in_b = nf_find_role(pool_series(b->pool), NF_ROLE_CYCLES);
+    if (in_a != in_b && side_column(a)->role == NF_ROLE_TSC)
         notes_add(unfair, "Other unit: only %c has cycles, so both are compared in TSC %s.",
                   in_a ? 'A' : 'B', comparison->unit);
+}
+
+/* Unknown where it differs between rounds or runs, as one that depends on an address does. */
+static struct nf_optional steady_checksum(const struct pool *pool)
+{
+    struct nf_optional checksum = pool_series(pool)->checksum;
+    for (const struct member *member = pool->members; member < pool->members + pool->count;
+         member++) {
+        const struct nf_series *series = member->series;
+        checksum.known &= series->checksum.value == checksum.value;
+        for (size_t i = 0; i < series->round_count; i++)
+            checksum.known &=
+                !series->rounds[i].layout.code || series->rounds[i].checksum == checksum.value;
+    }
+    return checksum;
+}
+
+static void compare_results(struct comparison *comparison, struct notes *unfair)
+{
+    const struct pool *pool_a = comparison->sides[A].pool, *pool_b = comparison->sides[B].pool;
+    const struct nf_series *a = pool_series(pool_a), *b = pool_series(pool_b);
+    bool steady_a = steady_checksum(pool_a).known, steady_b = steady_checksum(pool_b).known;
+    bool other_work = strcmp(a->workload, b->workload) != 0;
+    for (size_t i = 0; i < NF_MIN(a->param_count, b->param_count); i++)
+        other_work |= strcmp(a->params[i].text, b->params[i].text) != 0;
+    if (!a->checksum.known || !b->checksum.known || other_work || !steady_a ||
+        (steady_b && a->checksum.value == b->checksum.value))
+        return;
+    comparison->differences |= OTHER_RESULT;
+    if (steady_b)
+        notes_add(unfair, "Other result: %s returned 0x%llx in A, 0x%llx in B.", comparison->name,
+                  (unsigned long long)a->checksum.value, (unsigned long long)b->checksum.value);
+    else
+        notes_add(unfair, "Other result: %s returned one checksum in A, and several in B.",
+                  comparison->name);
 }
 
 static void check_side(struct comparison *comparison, int which, struct notes *unfair)
@@ -114,10 +174,11 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
     char letter = 'A' + which;
     if (pool->failed)
         notes_add(&comparison->notes, "A run of it in %c is left out (%s).", letter,
-                  nf_status_names[pool->failed->status]);
+                  pool_failure(pool));
+
     const char *note = nf_fact(&pool_series(pool)->facts, "note");
     const struct pool *other = comparison->sides[which == A ? B : A].pool;
-    if (*note && !strcmp(nf_fact(&pool_series(other)->facts, "note"), note))
+    if (*note && strcmp(nf_fact(&pool_series(other)->facts, "note"), note) == 0)
         notes_add(&comparison->notes, "On both sides, %s.", note);
     else if (*note)
         notes_add(&comparison->notes, "In %c, %s.", letter, note);
@@ -126,6 +187,8 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
         const struct nf_run *run = pool->members[i].run;
         if (!run->complete)
             notes_add(unfair, "A run in %c is incomplete.", letter);
+        if (strcmp(run->box.host, pool_run(pool)->box.host) != 0)
+            notes_add(unfair, "The runs in %c are from several hosts.", letter);
         for (enum nf_warning kind = 0; kind < NF_WARNING_COUNT; kind++)
             if (*run->warnings[kind])
                 notes_add(unfair, "In %c, %s.", letter, run->warnings[kind]);
@@ -134,28 +197,28 @@ static void check_side(struct comparison *comparison, int which, struct notes *u
         notes_add(&comparison->notes, "The work differs between samples in %c.", letter);
 }
 
-bool check_fairness(struct comparison *comparison, struct notes *unfair)
+void check_fairness(struct comparison *comparison, struct notes *unfair)
 {
-    const struct pool *pool_a = comparison->sides[A].pool, *pool_b = comparison->sides[B].pool;
-    const struct nf_series *a = pool_series(pool_a), *b = pool_series(pool_b);
-    bool same_work = compare_machines(pool_run(pool_a), pool_run(pool_b), unfair);
-    /* Within one run, a setting that differs is what was asked about. */
-    if (pool_run(pool_a) != pool_run(pool_b))
-        same_work &= compare_settings(a, b, unfair);
+    struct member a = pool_member(comparison->sides[A].pool),
+                  b = pool_member(comparison->sides[B].pool);
+    /* Within one run, what differs between a pair that was asked for is the question itself. */
+    if (a.run != b.run)
+        comparison->differences |=
+            compare_traits(a, b, unfair) | compare_boxes(a.run, b.run, unfair);
+    if (a.run != b.run || !comparison->by_hand)
+        comparison->differences |= compare_plans(a.series, b.series, unfair);
+    if (a.run != b.run && *a.run->id && !strcmp(a.run->id, b.run->id) &&
+        !strcmp(a.run->date, b.run->date) && !strcmp(a.series->name, b.series->name))
+        notes_add(unfair, "Both sides hold the same run. Give a log once, to compare its variants "
+                          "or its labels with each other.");
     compare_clocks(comparison, unfair);
-
-    if (texts_differ(series_field(a, "batch"), series_field(b, "batch"))) {
+    if (nf_series_batch(a.series) != nf_series_batch(b.series)) {
         notes_add(&comparison->notes, "A sample is %s calls in A and %s in B: use one batch=.",
-                  series_field(a, "batch"), series_field(b, "batch"));
+                  nf_number(nf_series_batch(a.series)).text,
+                  nf_number(nf_series_batch(b.series)).text);
         comparison->barred = true;
     }
-    if (texts_differ(series_field(a, "checksum"), series_field(b, "checksum")) &&
-        !texts_differ(series_field(a, "workload"), series_field(b, "workload"))) {
-        notes_add(unfair, "Other result: %s returned %s in A, %s in B.", comparison->name,
-                  series_field(a, "checksum"), series_field(b, "checksum"));
-        same_work = false;
-    }
+    compare_results(comparison, unfair);
     for (int i = A; i < SIDES; i++)
         check_side(comparison, i, unfair);
-    return same_work;
 }

@@ -37,7 +37,7 @@ static double disturbed_share(const struct pool *pool)
         samples += member->series->sample_count;
     }
     /* No flag means no disturbance only if something was watching. */
-    if (disturbed == 0 && !*series_field(pool_series(pool), "witness"))
+    if (disturbed == 0 && !pool_series(pool)->witness.flags)
         return NAN;
     return (double)disturbed / samples;
 }
@@ -62,13 +62,15 @@ struct figures figures_of(const struct pool *pool, const char *column, const cha
         .floor = pool_typical(pool, column, offsetof(struct nf_summary, floor)),
         .tails = {tail.p99, tail.p999, tail.max},
         .disturbed = disturbed_share(pool),
-        .disturbed_partly = strstr(series_field(pool_series(pool), "witness"), "partial"),
+        .disturbed_partly = pool_series(pool)->witness.partial,
         .mhz = typical_mhz(pool),
     };
     if (figures.sample_count == pool->count) /* one sample has no spread */
         figures.floor = NAN;
     for (enum tail i = 0; i < TAIL_COUNT; i++) {
-        bool known = tail.median > 0 && tail_is_known(i, tail.count);
+        /* The slow end of a rate is its low one. */
+        bool known = nf_find_column(pool_series(pool), column)->role != NF_ROLE_RATE &&
+                     tail.median > 0 && tail_is_known(i, tail.count);
         figures.tails[i] = known ? figures.tails[i] / tail.median - 1 : NAN;
     }
     return figures;

@@ -1,7 +1,7 @@
 /* What describes one series on one side. An unknown figure is NaN. */
 #ifndef NF_HOST_COMPARE_FIGURES_H
 #define NF_HOST_COMPARE_FIGURES_H
-#include "host/model/field_text.h"
+
 #include "host/model/pool.h"
 
 enum tail { TAIL_P99, TAIL_P999, TAIL_MAX, TAIL_COUNT };

@@ -1,45 +1,36 @@
-/* The gate: is any series worse than its baseline, missing or crashed? */
+/* The gate: is any series worse than its baseline, missing or crashed? It passes only if everything
+ * that it was given was judged. */
 #ifndef NF_HOST_COMPARE_GATE_H
 #define NF_HOST_COMPARE_GATE_H
 #include "host/compare/compare.h"
 
 /* From best to worst. */
-enum gate_outcome { GATE_PASS, GATE_UNDECIDED, GATE_FAIL };
-extern const char *const gate_outcome_names[3];
+enum gate_outcome { GATE_PASS, GATE_UNDECIDED, GATE_FAIL, GATE_OUTCOME_COUNT };
 
 /* Strings may hold users' text. */
 struct gate_item {
-    const char *name;
+    const struct pool *pool;
     const struct comparison *comparison; /* NULL if it has no partner */
     enum gate_outcome outcome;
     struct notes reasons;
 };
 
-struct gate_box {
-    char name[NF_NAME_SIZE];
-    struct results sides[SIDES]; /* one of them may be empty */
+struct gate {
     struct study study;
+    double margin;
     enum gate_outcome outcome;
-    const char *remark; /* why it has no items; else NULL */
+    struct notes left_out; /* runs and files that could not be judged */
     size_t item_count;
     struct gate_item *items;
 };
 
-struct gate {
-    double margin;
-    enum gate_outcome outcome;
-    size_t box_count;
-    struct gate_box *boxes;
-};
-
-/* Takes over the runs of both sides, and leaves them empty. With `candidate` NULL, checks the
- * baseline's later variants against its first. */
-struct gate gate_check(struct results *baseline, struct results *candidate,
-                       const struct compare_options *options);
-void gate_free(struct gate *gate);
+/* With `candidate` NULL, checks the baseline's later variants against its first. */
+struct gate gate_check(const struct results *baseline, const struct results *candidate,
+                       struct compare_options options);
 
 /* One comparison, of `among` that are checked together. */
-struct gate_item gate_judge(const struct comparison *comparison, double margin, size_t among);
+struct gate_item gate_judge(const struct comparison *comparison,
+                            const struct compare_options *options, size_t among);
 
 void gate_print(const struct gate *gate, bool markdown);
 #endif

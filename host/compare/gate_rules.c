@@ -3,8 +3,7 @@
 #include "host/compare/gate.h"
 #include "host/compare/steps.h"
 #include "host/compare/wording.h"
-#include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 /* A spread is known far less exactly than a median, so it must also grow by this share of itself.
  */
@@ -12,90 +11,224 @@
 /* A floor is watched more closely than a median: on a quiet box all of it is under the margin. */
 #define FLOOR_MARGIN_SHARE 0.1
 
-const char *const gate_outcome_names[3] = {"pass", "undecided", "FAIL"};
+#define OBJECT(item, level, ...)                                                                   \
+    ((item)->outcome = NF_MAX((item)->outcome, level), notes_add(&(item)->reasons, __VA_ARGS__))
 
-static void worsen(struct gate_item *item, enum gate_outcome outcome)
+static const char *replicates_noun(const struct comparison *comparison)
 {
-    item->outcome = NF_MAX(item->outcome, outcome);
+    return counts_layouts(comparison->basis) ? "layouts" : "runs";
 }
 
-/* A gate fails in one direction only, and its series share the 5% chance of failing wrongly. */
-static double failing_confidence(size_t among)
-{
-    return fmax(CONFIDENCE, 1 - 2 * (1 - CONFIDENCE) / among);
-}
-
-static void judge_median(struct gate_item *item, size_t among)
+static void judge_median(struct gate_item *item, double confidence, size_t among)
 {
     const struct comparison *comparison = item->comparison;
-    double confidence = failing_confidence(among);
     double low = exp(measure_shift(comparison, MEASURE_LOG_MEDIAN, confidence).low);
-    if (exceeds(low, 1 + comparison->margin + comparison->drift)) {
-        worsen(item, GATE_FAIL);
-        notes_add(&item->reasons, "The median is worse: %s times the baseline's.",
-                  word_ratio(comparison->ratio).text);
-    } else if (comparison->verdict == SLOWER) {
-        size_t needed = NF_MAX(replicates_needed(comparison->basis, confidence),
-                               comparison->sides[B].replicates.count + 1);
-        worsen(item, GATE_UNDECIDED);
-        notes_add(&item->reasons,
-                  "Alone it would count as slower, but among %zu series that may be chance: it "
-                  "needs at least %zu %s a side.",
-                  among, needed, counts_rounds(comparison->basis) ? "rounds" : "runs");
-    } else if (exceeds(comparison->ratio.high, 1 + comparison->margin)) {
-        worsen(item, GATE_UNDECIDED);
-        notes_add(&item->reasons, "The median may be up to %s worse; a wider --margin allows that.",
-                  nf_percent(comparison->ratio.high - 1).text);
-    }
+    if (exceeds(low, 1 + comparison->margin + comparison->drift))
+        OBJECT(item, GATE_FAIL, "The median is worse: %s times the baseline's.",
+               word_ratio(comparison->ratio).text);
+    else if (comparison->verdict == SLOWER)
+        OBJECT(item, GATE_UNDECIDED,
+               "Alone it would count as slower, but among %zu series that may be chance: it needs "
+               "at least %zu %s a side.",
+               among,
+               NF_MAX(replicates_needed(comparison->paired, confidence),
+                      comparison->sides[B].replicates.count + 1),
+               replicates_noun(comparison));
+    else if (exceeds(comparison->cost.high, 1 + comparison->margin))
+        OBJECT(item, GATE_UNDECIDED,
+               "The median may be up to %s worse; a wider --margin allows that.",
+               nf_percent(comparison->cost.high - 1).text);
+    else if (exceeds(comparison->cost.high + comparison->rounding, 1 + comparison->margin) &&
+             exceeds(comparison->rounding, comparison->margin))
+        OBJECT(item, GATE_UNDECIDED, "Rounding may hide a change.");
 }
 
 /* Between two sessions, a guest's spread follows what the host's other guests are doing. */
 static bool spread_is_the_hosts(const struct comparison *comparison)
 {
-    return comparison->drift > 0 && *run_field(pool_run(comparison->sides[B].pool), "hypervisor");
+    return comparison->drift > 0 && *pool_run(comparison->sides[B].pool)->box.hypervisor;
+}
+
+/* Noise alone often lifts an estimate past its limit; that casts doubt only if the rise is real. */
+static enum gate_outcome judge_shift(struct interval shift, double allowed, bool can_be_sure)
+{
+    if (!exceeds(shift.estimate, allowed) || !(shift.low > 0))
+        return GATE_PASS;
+    return can_be_sure && exceeds(shift.low, allowed) ? GATE_FAIL : GATE_UNDECIDED;
+}
+
+static void judge_time(struct gate_item *item, enum measure measure, const char *name,
+                       bool can_be_sure, double confidence)
+{
+    const struct comparison *comparison = item->comparison;
+    struct interval shift = measure_shift(comparison, measure, confidence);
+    bool beats_drift = exceeds(shift.low, log1p(comparison->margin + comparison->drift));
+    enum gate_outcome outcome =
+        judge_shift(shift, log1p(comparison->margin), can_be_sure && beats_drift);
+    if (outcome != GATE_PASS)
+        OBJECT(item, outcome, "The %s %s worse: %s times the baseline's.", name,
+               outcome == GATE_FAIL ? "is" : "may be",
+               word_ratio((struct interval){exp(shift.estimate), exp(shift.low), exp(shift.high)})
+                   .text);
 }
 
 static void judge_spread(struct gate_item *item, enum measure measure, const char *name,
-                         double margin, size_t among)
+                         double margin, double confidence)
 {
     const struct comparison *comparison = item->comparison;
-    struct interval shift = measure_shift(comparison, measure, failing_confidence(among));
+    struct interval shift = measure_shift(comparison, measure, confidence);
     if (isnan(shift.estimate))
         return;
     const struct replicates *baseline = &comparison->sides[A].replicates;
     double before = nf_median(baseline->values[measure], baseline->count);
-    double allowed = fmax(fmax(margin, comparison->step), SPREAD_GROWTH * before);
-    if (!exceeds(shift.estimate, allowed))
-        return;
-    bool sure = exceeds(shift.low, allowed) && !spread_is_the_hosts(comparison);
-    /* Noise alone often lifts the estimate; it casts doubt only if the rise itself is real. */
-    if (!sure && !(shift.low > 0))
-        return;
-    worsen(item, sure ? GATE_FAIL : GATE_UNDECIDED);
-    notes_add(&item->reasons, "The %s %s worse: from %s to %s of the median.%s", name,
-              sure ? "is" : "may be", nf_percent(before).text,
-              nf_percent(before + shift.estimate).text,
-              sure ? "" : " Take more runs, of both sides in turn.");
+    /* A percentile is a reading of the timer, and moves by whole steps. */
+    double allowed =
+        fmax(fmax(margin, comparison->step + comparison->rounding), SPREAD_GROWTH * before);
+    enum gate_outcome outcome = judge_shift(shift, allowed, !spread_is_the_hosts(comparison));
+    if (outcome != GATE_PASS)
+        OBJECT(item, outcome, "The %s %s worse: from %s to %s of the median.%s", name,
+               outcome == GATE_FAIL ? "is" : "may be", nf_percent(before).text,
+               nf_percent(before + shift.estimate).text,
+               outcome == GATE_FAIL ? "" : " Take more runs, of both sides in turn.");
 }
 
-struct gate_item gate_judge(const struct comparison *comparison, double margin, size_t among)
+/* What a side's replicates lose on average to those that lie wholly above the other side: above
+ * their partner, or without one above all. Unless that is seen twice, it counts as a disturbance.
+ */
+static double loss_of(const struct comparison *comparison, int side, size_t *losers)
 {
-    const struct pool *candidate = comparison->sides[B].pool;
-    struct gate_item item = {.name = candidate->name, .comparison = comparison};
-    if (pool_crashed(candidate)) {
-        char *failure = pool_failure(candidate);
-        worsen(&item, GATE_FAIL);
-        notes_add(&item.reasons, "One of its runs ended as %s.", failure);
-        free(failure);
+    const struct replicates *own = &comparison->sides[side].replicates,
+                            *other = &comparison->sides[SIDES - 1 - side].replicates;
+    double highest = -INFINITY, loss = 0;
+    size_t sightings = 0;
+    for (size_t i = 0; i < other->count; i++)
+        highest = fmax(highest, other->items[i].highest);
+    *losers = 0;
+    for (size_t i = 0; i < own->count; i++) {
+        double above = expm1(own->values[MEASURE_LOG_MEDIAN][i] -
+                             (comparison->paired ? other->items[i].highest : highest));
+        if (!exceeds(above, comparison->margin + comparison->drift))
+            continue;
+        loss += above / own->count;
+        sightings += own->items[i].count;
+        ++*losers;
     }
-    if (comparison->barred || comparison->basis == BASIS_NONE) {
-        worsen(&item, GATE_UNDECIDED);
-    } else {
-        judge_median(&item, among);
-        judge_spread(&item, MEASURE_FLOOR, "floor", margin * FLOOR_MARGIN_SHARE, among);
-        judge_spread(&item, MEASURE_P99, "tail (p99)", margin, among);
-        judge_spread(&item, MEASURE_P999, "tail (p99.9)", margin, among);
+    return sightings >= 2 || comparison->basis == BASIS_EXACT ? loss : 0;
+}
+
+/* A median overlooks a change that only some layouts or runs meet, however large it is. */
+static void judge_minority(struct gate_item *item)
+{
+    const struct comparison *comparison = item->comparison;
+    size_t losers, gainers;
+    double loss = loss_of(comparison, B, &losers) - loss_of(comparison, A, &gainers);
+    if (exceeds(loss, comparison->margin))
+        OBJECT(item, GATE_UNDECIDED,
+               "It is slower in %zu of %zu %s, which adds %s to the total time. %s tells how often "
+               "that happens.",
+               losers, comparison->sides[B].replicates.count, replicates_noun(comparison),
+               nf_percent(loss).text,
+               counts_layouts(comparison->basis) ? "rounds=200" : "Taking more runs");
+}
+
+/* The mean excess of a side's stretches. Winsorised, its worst counts only as its second worst. */
+static double mean_excess(const struct side *side, bool winsorised)
+{
+    double sum = 0, count = 0, worst = -INFINITY, second = -INFINITY;
+    for (const struct replicate *replicate = side->replicates.items;
+         replicate < side->replicates.items + side->replicates.count; replicate++) {
+        for (size_t i = 0; i < replicate->count; i++) {
+            double excess = stretch_excess(side, &replicate->stretches[i]);
+            if (isnan(excess))
+                continue;
+            second = fmax(second, fmin(worst, excess));
+            worst = fmax(worst, excess);
+            sum += excess;
+            count++;
+        }
     }
+    return (sum - (winsorised && count > 1 ? worst - second : 0)) / count;
+}
+
+/* Ranks overlook slow calls that are too rare to be in most replicates. Where an OS runs, such
+ * calls come and go by themselves, and so must add more to count. */
+static void judge_rare_calls(struct gate_item *item)
+{
+    const struct comparison *comparison = item->comparison;
+    enum nf_platform platform = pool_run(comparison->sides[B].pool)->platform;
+    double before = mean_excess(&comparison->sides[A], false),
+           after = mean_excess(&comparison->sides[B], true);
+    double noise =
+        fabs(before) + (platform == NF_BARE_METAL || platform == NF_EMULATOR ? 0 : LEAST_DRIFT);
+    if (exceeds(comparison->cost.estimate * (1 + after) / (1 + before),
+                1 + comparison->margin + noise))
+        OBJECT(item, GATE_UNDECIDED,
+               "Rare slow calls add %s to the total time, against %s in the baseline. More samples "
+               "tell whether they are the code's.",
+               nf_percent(after).text, nf_percent(before).text);
+}
+
+/* Cycles and CPU time do not see a wait, so elapsed time is judged too, unless the user chose. */
+static void judge_waiting(struct gate_item *item, double confidence)
+{
+    const struct comparison *comparison = item->comparison;
+    const struct side *side = &comparison->sides[B];
+    if (strcmp(side->column, side->tail_column) != 0)
+        judge_time(item, MEASURE_LOG_ELAPSED, "elapsed time",
+                   !(comparison->differences & OTHER_CLOCK), confidence);
+    else if (side_column(side)->role == NF_ROLE_CPU_TIME)
+        OBJECT(item, GATE_UNDECIDED,
+               "%s leaves out waiting, and there is no elapsed time. Record that too (for perf "
+               "stat, add -e duration_time), or accept it with --counter %s.",
+               side->column, side->column);
+}
+
+static void judge_figures(struct gate_item *item, const struct compare_options *options,
+                          size_t among)
+{
+    /* A gate fails in one direction only, and its series share the 5% chance of failing wrongly. */
+    double confidence = fmax(CONFIDENCE, 1 - 2 * (1 - CONFIDENCE) / among);
+    judge_median(item, confidence, among);
+    judge_spread(item, MEASURE_FLOOR, "floor", options->margin * FLOOR_MARGIN_SHARE, confidence);
+    judge_spread(item, MEASURE_P99, "tail (p99)", options->margin, confidence);
+    judge_spread(item, MEASURE_P999, "tail (p99.9)", options->margin, confidence);
+    if (item->outcome != GATE_FAIL)
+        judge_time(item, MEASURE_LOG_MEAN, "total time", !spread_is_the_hosts(item->comparison),
+                   confidence);
+    if (item->outcome != GATE_FAIL && !options->counter)
+        judge_waiting(item, confidence);
+    if (item->outcome == GATE_PASS)
+        judge_minority(item);
+    if (item->outcome == GATE_PASS)
+        judge_rare_calls(item);
+}
+
+struct gate_item gate_judge(const struct comparison *comparison,
+                            const struct compare_options *options, size_t among)
+{
+    const struct pool *baseline = comparison->sides[A].pool, *candidate = comparison->sides[B].pool;
+    struct gate_item item = {.pool = candidate, .comparison = comparison};
+    unsigned differences = comparison->differences & ~options->allowed;
+    if (comparison->barred || comparison->basis == BASIS_NONE)
+        item.outcome = GATE_UNDECIDED;
+    else
+        judge_figures(&item, options, among);
+
+    if (pool_crashed(candidate))
+        OBJECT(&item, GATE_FAIL, "One of its runs ended as %s.", pool_failure(candidate));
+    if (baseline->failed || candidate->failed) /* a note of the comparison says which */
+        item.outcome = NF_MAX(item.outcome, GATE_UNDECIDED);
+    if (differences & OTHER_RESULT)
+        OBJECT(&item, GATE_FAIL,
+               "It returns another checksum. If that is meant, give --allow-checksum.");
+    if (differences & (OTHER_PLAN | OTHER_PROCESSOR) && !comparison->by_hand)
+        OBJECT(&item, GATE_UNDECIDED,
+               "The sides differ in their plans or processors, which can hide a change. Measure "
+               "both alike, or give --allow-unfair.");
+    if (candidate->stale)
+        OBJECT(&item, GATE_UNDECIDED,
+               "It is stale: its log goes on with other code, and that run lacks it. Measure into "
+               "a new log.");
     for (size_t i = 0; item.outcome != GATE_PASS && i < comparison->notes.count; i++)
         notes_add(&item.reasons, "%s", comparison->notes.items[i]);
     return item;

@@ -3,9 +3,12 @@
 #include "host/compare/wording.h"
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define CELLS 5
+
+static const char *const outcome_names[GATE_OUTCOME_COUNT] = {"pass", "undecided", "FAIL"};
 
 /* How one format writes each kind of line. A row's first cell is a name. */
 struct format {
@@ -87,79 +90,101 @@ static void print_item(const struct format *format, const struct gate_item *item
         floor = change(a->floor, b->floor);
         tail = change(a->tails[TAIL_P99], b->tails[TAIL_P99]);
     }
-    format->row((const char *[]){item->name, ratio.text, floor.text, tail.text,
-                                 gate_outcome_names[item->outcome]},
+    format->row((const char *[]){item->pool->name, ratio.text, floor.text, tail.text,
+                                 outcome_names[item->outcome]},
                 false);
 }
 
-/* False if there are none. */
-static bool print_reasons(const struct format *format, const struct gate_box *box)
+static void print_reasons(const struct format *format, const struct gate *gate)
 {
-    for (size_t i = 0; i < box->study.unfair.count; i++)
-        format->bullet("Unfair", box->study.unfair.items[i]);
+    for (size_t i = 0; i < gate->study.unfair.count; i++)
+        format->bullet("Unfair", gate->study.unfair.items[i]);
+    for (size_t i = 0; i < gate->left_out.count; i++)
+        format->bullet("Not judged", gate->left_out.items[i]);
     char previous[2000] = "";
-    for (const struct gate_item *item = box->items; item < box->items + box->item_count; item++) {
+    for (const struct gate_item *item = gate->items; item < gate->items + gate->item_count;
+         item++) {
         char text[sizeof previous] = "";
         for (size_t i = 0; i < item->reasons.count; i++)
             nf_append(text, sizeof text, "%s%s", i ? " " : "", item->reasons.items[i]);
         if (!*text)
             continue;
-        format->bullet(item->name, strcmp(text, previous) == 0 ? "Likewise." : text);
+        format->bullet(item->pool->name, strcmp(text, previous) == 0 ? "Likewise." : text);
         memcpy(previous, text, sizeof text);
     }
-    return *previous || box->study.unfair.count;
+    if (*previous || gate->study.unfair.count || gate->left_out.count)
+        putchar('\n');
 }
 
-static void print_box(const struct format *format, const struct gate_box *box, bool named)
+/* A row for each box, if there are several. */
+static void print_boxes(const struct format *format, const struct gate *gate)
 {
-    if (named)
-        format->bullet(box->name, box->remark ? box->remark : gate_outcome_names[box->outcome]);
-    if (!box->remark) {
-        format->bullet("A, the baseline", word_runs(box->study.results[A]).text);
-        format->bullet("B, the new", word_runs(box->study.results[B]).text);
-        putchar('\n');
-        format->row((const char *[]){"series", "B/A", "floor", "p99 above median", "result"}, true);
-        for (size_t i = 0; i < box->item_count; i++)
-            print_item(format, &box->items[i]);
-        putchar('\n');
-        if (print_reasons(format, box))
-            putchar('\n');
-    } else {
-        putchar('\n');
+    struct tally {
+        const struct nf_box *box;
+        size_t counts[GATE_OUTCOME_COUNT];
+        enum gate_outcome outcome;
+    } *tallies = xcalloc(gate->item_count, sizeof *tallies), *end = tallies;
+    for (const struct gate_item *item = gate->items; item < gate->items + gate->item_count;
+         item++) {
+        struct tally *tally = tallies;
+        while (tally < end && !same_box(tally->box, &item->pool->last.run->box))
+            tally++;
+        end += tally == end;
+        tally->box = &item->pool->last.run->box;
+        tally->counts[item->outcome]++;
+        tally->outcome = NF_MAX(tally->outcome, item->outcome);
     }
+    for (const struct tally *tally = tallies; end > tallies + 1 && tally < end; tally++) {
+        char name[NF_NAME_SIZE];
+        box_name(tally->box, name, sizeof name);
+        if (tally == tallies)
+            format->row((const char *[]){"box", "passed", "undecided", "failed", "result"}, true);
+        format->row((const char *[]){name, nf_number(tally->counts[GATE_PASS]).text,
+                                     nf_number(tally->counts[GATE_UNDECIDED]).text,
+                                     nf_number(tally->counts[GATE_FAIL]).text,
+                                     outcome_names[tally->outcome]},
+                    false);
+    }
+    if (end > tallies + 1)
+        putchar('\n');
+    free(tallies);
 }
 
-static void print_box_row(const struct format *format, const struct gate_box *box)
+static void print_conclusion(const struct format *format, const struct gate *gate)
 {
-    size_t counts[3] = {0};
-    for (size_t i = 0; i < box->item_count; i++)
-        counts[box->items[i].outcome]++;
-    format->row((const char *[]){box->name, nf_number(counts[GATE_PASS]).text,
-                                 nf_number(counts[GATE_UNDECIDED]).text,
-                                 nf_number(counts[GATE_FAIL]).text,
-                                 gate_outcome_names[box->outcome]},
-                false);
+    static const char *const conclusions[] = {
+        "nothing is worse than the baseline", "these runs cannot show whether anything is worse",
+        "something is missing, has crashed, is worse or gives another result"};
+    struct notes counters = {0};
+    bool exact = false;
+    for (size_t i = 0; i < gate->study.count; i++) {
+        notes_add(&counters, "%s", word_measurement(&gate->study.comparisons[i]).text);
+        exact |= gate->study.comparisons[i].basis == BASIS_EXACT;
+    }
+    char text[1024];
+    nf_format(text, sizeof text, "%s: %s, at a margin of %s", outcome_names[gate->outcome],
+              conclusions[gate->outcome], nf_percent(gate->margin).text);
+    for (size_t i = 0; i < counters.count; i++)
+        nf_append(text, sizeof text, "%s %s", i ? " or" : ". It judged", counters.items[i]);
+    nf_append(text, sizeof text,
+              exact ? ". An emulator counts instructions, not time: slower instructions would pass."
+                    : ".");
+    format->paragraph(text);
 }
 
 void gate_print(const struct gate *gate, bool markdown)
 {
     static const struct format formats[] = {{text_paragraph, text_row, text_bullet},
                                             {markdown_paragraph, markdown_row, markdown_bullet}};
-    static const char *const conclusions[] = {"nothing is worse than the baseline",
-                                              "these runs cannot show whether anything is worse",
-                                              "something is missing, has crashed or is worse"};
     const struct format *format = &formats[markdown];
-    for (size_t i = 0; i < gate->box_count; i++)
-        print_box(format, &gate->boxes[i], gate->box_count > 1);
-    if (gate->box_count > 1) {
-        format->row((const char *[]){"box", "passed", "undecided", "failed", "result"}, true);
-        for (size_t i = 0; i < gate->box_count; i++)
-            print_box_row(format, &gate->boxes[i]);
-        putchar('\n');
-    }
-    char closing[128];
-    nf_format(closing, sizeof closing, "%s: %s, at a margin of %s.",
-              gate_outcome_names[gate->outcome], conclusions[gate->outcome],
-              nf_percent(gate->margin).text);
-    format->paragraph(closing);
+    format->bullet("A, the baseline", word_runs(gate->study.results[A]).text);
+    format->bullet("B, the new", word_runs(gate->study.results[B]).text);
+    putchar('\n');
+    format->row((const char *[]){"series", "B/A", "floor", "p99 above median", "result"}, true);
+    for (size_t i = 0; i < gate->item_count; i++)
+        print_item(format, &gate->items[i]);
+    putchar('\n');
+    print_reasons(format, gate);
+    print_boxes(format, gate);
+    print_conclusion(format, gate);
 }

@@ -32,6 +32,8 @@ static void add_comparison(json_object *object, const struct comparison *compari
     json_add_text(object, "series", comparison->name);
     json_add_text(object, "counter", comparison->sides[B].column);
     json_add_text(object, "unit", comparison->unit);
+    json_add_text(object, "better",
+                  side_column(&comparison->sides[B])->role == NF_ROLE_RATE ? "higher" : "lower");
     json_add_number(object, "ratio", comparison->ratio.estimate);
     json_add_number(object, "low", comparison->ratio.low);
     json_add_number(object, "high", comparison->ratio.high);

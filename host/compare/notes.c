@@ -1,6 +1,6 @@
 #include "host/compare/notes.h"
 #include "host/cli/cli.h"
-#include <stdlib.h>
+
 #include <string.h>
 
 void notes_add(struct notes *notes, const char *format, ...)
@@ -17,11 +17,4 @@ void notes_add(struct notes *notes, const char *format, ...)
             return;
     notes->items = xreallocarray(notes->items, notes->count + 1, sizeof *notes->items);
     notes->items[notes->count++] = xasprintf("%s", text);
-}
-
-void notes_release(struct notes *notes)
-{
-    for (size_t i = 0; i < notes->count; i++)
-        free(notes->items[i]);
-    free(notes->items);
 }

@@ -12,5 +12,5 @@ struct notes {
 
 /* Past MAX_LISTED_NOTES, one last sentence says that there are more. */
 NF_PRINTF(2, 3) void notes_add(struct notes *notes, const char *format, ...);
-void notes_release(struct notes *notes);
+
 #endif

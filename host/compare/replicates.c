@@ -1,7 +1,7 @@
-/* Choosing the unit of replication. Samples within a process or a boot are never that unit. */
-#include "core/summary.h"
+/* Choosing the unit of replication. Samples within a process or a boot are never that unit, and
+ * rounds that share a layout share its luck, so they are one measurement. */
+#include "core/hash.h"
 #include "host/compare/steps.h"
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,185 +11,223 @@
 const char *const basis_names[BASIS_COUNT] = {
     "none", "exact counts", "paired runs", "paired rounds", "runs", "processes", "one boot"};
 
-bool counts_rounds(enum basis basis)
+/* One side's stretches, in time order. */
+struct draft {
+    struct side *side;
+    size_t count;
+    struct stretch *items;
+};
+
+bool counts_layouts(enum basis basis)
 {
     return basis == BASIS_EXACT || basis == BASIS_PAIRED_ROUNDS || basis == BASIS_ONE_BOOT;
 }
 
-/* Makes room for a replicate per round, or per block of processes. */
-static void reserve(struct side *side)
+static void add(struct draft *draft, struct stretch stretch)
 {
-    size_t most = PROCESS_BLOCKS;
-    for (size_t i = 0; i < side->pool->count; i++)
-        most += side->pool->members[i].series->round_count + 1;
-    for (enum measure i = 0; i < MEASURE_COUNT; i++)
-        side->replicates.values[i] = xcalloc(most, sizeof(double));
+    stretch.order = draft->count;
+    draft->items = grow_array(draft->items, draft->count, draft->count + 1, sizeof stretch);
+    draft->items[draft->count++] = stretch;
 }
 
-static void add(struct side *side, double median, double floor, const struct nf_summary *tail)
+static struct stretch whole_run(const struct side *side, const struct nf_series *series,
+                                uint64_t replicate)
 {
-    double **values = side->replicates.values;
-    size_t at = side->replicates.count++;
-    values[MEASURE_LOG_MEDIAN][at] = median > 0 ? log(median) : NAN;
-    values[MEASURE_FLOOR][at] = tail->count > 1 ? floor : NAN;
-    values[MEASURE_P99][at] =
-        tail_is_known(TAIL_P99, tail->count) ? tail->p99 / tail->median - 1 : NAN;
-    values[MEASURE_P999][at] =
-        tail_is_known(TAIL_P999, tail->count) ? tail->p999 / tail->median - 1 : NAN;
+    return (struct stretch){series,
+                            nf_find_column(series, side->column)->values,
+                            nf_find_column(series, side->tail_column)->values,
+                            series->flags,
+                            series->sample_count,
+                            true,
+                            replicate,
+                            0};
 }
 
-static void add_run(struct side *side, const struct nf_series *series)
+static void add_round(struct draft *draft, const struct nf_series *series,
+                      const struct nf_round *round, uint64_t replicate)
 {
-    const struct nf_summary *summary = &nf_find_column(series, side->column)->summary;
-    add(side, summary->median, summary->floor, &nf_find_column(series, side->tail_column)->summary);
+    struct stretch run = whole_run(draft->side, series, 0);
+    if (run.values && run.tails)
+        add(draft, (struct stretch){series, run.values + round->first, run.tails + round->first,
+                                    run.flags ? run.flags + round->first : NULL, round->count,
+                                    false, replicate, 0});
 }
 
-static void add_samples(struct side *side, const double *values, const double *tails, size_t count)
+/* Equal for rounds with the same addresses. A round whose addresses are unknown is on its own. */
+static uint64_t layout_key(const struct nf_round *round, uint64_t salt)
 {
-    static const double probabilities[] = {0.05, 0.5, 0.95, 0.99, 0.999};
-    double at[5];
-    nf_quantiles(values, count, probabilities, 5, at);
-    double median = at[1], floor = fmax(at[2] - at[0], side_column(side)->step) / median;
-    if (tails != values)
-        nf_quantiles(tails, count, probabilities, 5, at);
-    add(side, median, floor,
-        &(struct nf_summary){.count = count, .median = at[1], .p99 = at[3], .p999 = at[4]});
+    const struct nf_layout *layout = &round->layout;
+    uint64_t words[] = {layout->stack, layout->heap, layout->pages,
+                        layout->code ? layout->code : (uintptr_t)round};
+    return nf_hash(words, sizeof words, salt);
 }
 
-static void add_round(struct side *side, const struct nf_series *series, size_t round)
+static int by_replicate(const void *left, const void *right)
 {
-    size_t first = series->rounds[round].first;
-    add_samples(side, nf_find_column(series, side->column)->values + first,
-                nf_find_column(series, side->tail_column)->values + first,
-                series->rounds[round].count);
+    const struct stretch *a = left, *b = right;
+    if (a->replicate != b->replicate)
+        return a->replicate > b->replicate ? 1 : -1;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
-static bool has_samples(const struct side *side, const struct nf_series *series)
+static int by_first_stretch(const void *left, const void *right)
 {
-    return series->sample_count && nf_find_column(series, side->column)->values &&
-           nf_find_column(series, side->tail_column)->values;
+    size_t a = ((const struct replicate *)left)->stretches->order,
+           b = ((const struct replicate *)right)->stretches->order;
+    return (a > b) - (a < b);
 }
 
-static void add_paired_rounds(struct side *sides, const struct nf_series *a,
-                              const struct nf_series *b)
+/* Gathers the stretches into the side's replicates, and returns how many there are. */
+static size_t group(struct draft *draft)
 {
-    if (!has_samples(&sides[A], a) || !has_samples(&sides[B], b))
-        return;
+    struct replicate *items = xcalloc(draft->count, sizeof *items);
+    size_t count = 0;
+    if (draft->count > 0)
+        qsort(draft->items, draft->count, sizeof *draft->items, by_replicate);
+    for (size_t i = 0; i < draft->count; i++) {
+        if (i == 0 || draft->items[i].replicate != draft->items[i - 1].replicate)
+            items[count++].stretches = &draft->items[i];
+        items[count - 1].count++;
+    }
+    qsort(items, count, sizeof *items, by_first_stretch);
+    draft->side->replicates = (struct replicates){count, items, {NULL}};
+    return count;
+}
+
+/* Where one layout is held and the code is the same, that layout is no luck but a part of the
+ * question, and each round is a measurement of it. */
+static size_t group_layouts(struct draft *draft, bool same_code)
+{
+    if (group(draft) != 1 || !same_code)
+        return draft->side->replicates.count;
+    for (size_t i = 0; i < draft->count; i++)
+        draft->items[i].replicate = i;
+    return group(draft);
+}
+
+static void add_round_pairs(struct draft *drafts, const struct nf_series *a,
+                            const struct nf_series *b)
+{
     for (size_t i = 0, j = 0; i < a->round_count && j < b->round_count;) {
-        uint32_t in_a = a->rounds[i].index, in_b = b->rounds[j].index;
-        if (in_a == in_b) {
-            add_round(&sides[A], a, i);
-            add_round(&sides[B], b, j);
+        const struct nf_round *in_a = &a->rounds[i], *in_b = &b->rounds[j];
+        if (in_a->index == in_b->index) {
+            uint64_t key = layout_key(in_a, layout_key(in_b, 0));
+            add_round(&drafts[A], a, in_a, key);
+            add_round(&drafts[B], b, in_b, key);
         }
-        i += in_a <= in_b;
-        j += in_b <= in_a;
+        i += in_a->index <= in_b->index;
+        j += in_b->index <= in_a->index;
     }
 }
 
-/* Takes a pair from each run that holds both series, or from each of its rounds. */
-static bool take_pairs(struct side *sides, bool by_round)
+/* Takes a pair from each run that holds both series, or from each of its rounds. Runs with one seed
+ * meet the same layouts. */
+static void add_pairs(struct draft *drafts, bool by_round)
 {
-    const struct pool *a = sides[A].pool, *b = sides[B].pool;
+    const struct pool *a = drafts[A].side->pool, *b = drafts[B].side->pool;
     for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
-        uintptr_t in_a = (uintptr_t)a->members[i].run, in_b = (uintptr_t)b->members[j].run;
+        const struct nf_run *run = a->members[i].run;
+        uintptr_t in_a = (uintptr_t)run, in_b = (uintptr_t)b->members[j].run;
+        uint64_t key = run->seed.known ? run->seed.value : in_a;
         if (in_a == in_b && by_round) {
-            add_paired_rounds(sides, a->members[i].series, b->members[j].series);
+            add_round_pairs(drafts, a->members[i].series, b->members[j].series);
         } else if (in_a == in_b) {
-            add_run(&sides[A], a->members[i].series);
-            add_run(&sides[B], b->members[j].series);
+            add(&drafts[A], whole_run(drafts[A].side, a->members[i].series, key));
+            add(&drafts[B], whole_run(drafts[B].side, b->members[j].series, key));
         }
         i += in_a <= in_b;
         j += in_b <= in_a;
     }
-    return sides[A].replicates.count >= LEAST_PAIRS;
 }
 
-static bool take_runs(struct side *side)
+static void add_runs(struct draft *draft)
 {
-    for (size_t i = 0; i < side->pool->count; i++)
-        add_run(side, side->pool->members[i].series);
-    return side->pool->count >= LEAST_RUNS;
+    for (size_t i = 0; i < draft->side->pool->count; i++)
+        add(draft, whole_run(draft->side, draft->side->pool->members[i].series, i));
 }
 
-static bool take_rounds(struct side *side)
+static void add_rounds(struct draft *draft)
 {
-    for (size_t i = 0; i < side->pool->count; i++) {
-        const struct nf_series *series = side->pool->members[i].series;
-        for (size_t round = 0; has_samples(side, series) && round < series->round_count; round++)
-            add_round(side, series, round);
+    for (size_t i = 0; i < draft->side->pool->count; i++) {
+        const struct nf_series *series = draft->side->pool->members[i].series;
+        for (size_t r = 0; r < series->round_count; r++)
+            add_round(draft, series, &series->rounds[r], layout_key(&series->rounds[r], 0));
     }
-    return side->replicates.count > 0;
-}
-
-/* Counts could decide from one run a side, but a verdict that cheap would be taken for one on time.
- */
-static bool take_exact(struct side *side, bool in_one_run)
-{
-    return pool_run(side->pool)->platform == NF_EMULATOR &&
-           (in_one_run || side->pool->count >= LEAST_RUNS) &&
-           strcmp(side_column(side)->unit, "instructions") == 0 && take_rounds(side);
-}
-
-static bool take_boot(struct side *side)
-{
-    for (size_t i = 0; i < side->pool->count; i++) {
-        const struct member *member = &side->pool->members[i];
-        if (member->run->platform != NF_BARE_METAL || !nf_series_clock(member->series).pinned)
-            return false;
-    }
-    return take_rounds(side) && side->replicates.count >= LEAST_RUNS;
 }
 
 /* Nobody stops a sampling loop after a few samples: a short bare list has a line per process. */
 static bool is_short_list(const struct pool *pool)
 {
     const struct nf_series *series = pool_series(pool);
-    return pool->count == 1 && pool_run(pool)->platform == NF_IMPORTED && !series->start &&
-           series->round_count == 1 && series->sample_count <= SHORT_COLUMN &&
-           !(pool_run(pool)->sampling == NF_SAMPLES_SHARE_A_PROCESS);
-}
-
-static bool says_processes(const struct pool *pool)
-{
-    return !strcmp(run_field(pool_run(pool), "replicate"), "sample");
+    return pool->count == 1 && pool_run(pool)->platform == NF_IMPORTED &&
+           pool_run(pool)->sampling == NF_SAMPLES_UNSTATED && !series->start &&
+           series->round_count == 1 && series->sample_count <= SHORT_COLUMN;
 }
 
 /* Processes that run back to back resemble their neighbours, so neighbours count as one. */
-static bool take_processes(struct side *side)
+static void add_processes(struct draft *draft)
 {
-    if (!says_processes(side->pool) && !is_short_list(side->pool))
-        return take_runs(side);
+    const struct side *side = draft->side;
+    if (pool_run(side->pool)->sampling != NF_SAMPLES_ARE_PROCESSES && !is_short_list(side->pool)) {
+        add_runs(draft);
+        return;
+    }
     struct samples samples = pool_samples(side->pool, side->column);
+    struct samples tails = pool_samples(side->pool, side->tail_column);
     size_t blocks = NF_MIN(samples.count, PROCESS_BLOCKS);
     for (size_t i = 0; i < blocks; i++) {
         size_t first = samples.count * i / blocks, end = samples.count * (i + 1) / blocks;
-        add_samples(side, samples.values + first, samples.values + first, end - first);
+        add(draft, (struct stretch){pool_series(side->pool), samples.values + first,
+                                    tails.count == samples.count ? tails.values + first : NULL,
+                                    NULL, end - first, false, i, 0});
     }
-    free(samples.copy);
-    return blocks >= LEAST_RUNS;
 }
 
-static bool try_basis(struct side *sides, enum basis basis)
+static bool is_exact(const struct side *side)
 {
-    bool in_one_run = pool_run(sides[A].pool) == pool_run(sides[B].pool);
-    sides[A].replicates.count = sides[B].replicates.count = 0;
-    switch (basis) {
-    case BASIS_EXACT:
-        return take_exact(&sides[A], in_one_run) && take_exact(&sides[B], in_one_run);
-    case BASIS_PAIRED_RUNS:
-    case BASIS_PAIRED_ROUNDS:
-        return take_pairs(sides, basis == BASIS_PAIRED_ROUNDS);
-    case BASIS_RUNS:
-        return take_runs(&sides[A]) && take_runs(&sides[B]);
-    case BASIS_PROCESSES:
-        return take_processes(&sides[A]) && take_processes(&sides[B]);
-    case BASIS_ONE_BOOT:
-        return take_boot(&sides[A]) && take_boot(&sides[B]);
-    default:
-        take_runs(&sides[A]);
-        take_runs(&sides[B]);
-        return true;
-    }
+    return pool_run(side->pool)->platform == NF_EMULATOR &&
+           side_column(side)->quantity == NF_INSTRUCTIONS;
+}
+
+static bool is_pinned_metal(const struct pool *pool)
+{
+    for (size_t i = 0; i < pool->count; i++)
+        if (pool->members[i].run->platform != NF_BARE_METAL ||
+            !nf_series_clock(pool->members[i].series).pinned)
+            return false;
+    return true;
+}
+
+static bool try_basis(struct comparison *comparison, enum basis basis)
+{
+    struct side *sides = comparison->sides;
+    struct draft drafts[SIDES] = {{.side = &sides[A]}, {.side = &sides[B]}};
+    struct member a = pool_member(sides[A].pool), b = pool_member(sides[B].pool);
+    if ((basis == BASIS_EXACT && !(is_exact(&sides[A]) && is_exact(&sides[B]))) ||
+        (basis == BASIS_ONE_BOOT &&
+         !(is_pinned_metal(sides[A].pool) && is_pinned_metal(sides[B].pool))))
+        return false;
+    /* Exact counts need not have run side by side: one seed gives them the same layouts. */
+    bool replayed = basis == BASIS_EXACT && a.run->seed.value == b.run->seed.value;
+    comparison->paired = replayed || basis == BASIS_PAIRED_RUNS || basis == BASIS_PAIRED_ROUNDS;
+    if (replayed)
+        add_round_pairs(drafts, a.series, b.series);
+    else if (comparison->paired)
+        add_pairs(drafts, basis == BASIS_PAIRED_ROUNDS);
+    for (int i = A; i < SIDES && !comparison->paired; i++)
+        (counts_layouts(basis)      ? add_rounds
+         : basis == BASIS_PROCESSES ? add_processes
+                                    : add_runs)(&drafts[i]);
+
+    bool same_code = counts_layouts(basis) && !strcmp(a.run->code_hash, b.run->code_hash) &&
+                     !strcmp(a.series->workload, b.series->workload) &&
+                     !strcmp(a.series->variant, b.series->variant);
+    size_t in_a = group_layouts(&drafts[A], same_code), in_b = group_layouts(&drafts[B], same_code);
+    size_t least = replayed || basis == BASIS_NONE ? 1
+                   : comparison->paired            ? LEAST_PAIRS
+                                                   : LEAST_RUNS;
+    return NF_MIN(in_a, in_b) >= least &&
+           (!comparison->paired || drafts[A].count == drafts[B].count);
 }
 
 void choose_replicates(struct comparison *comparison)
@@ -197,16 +235,12 @@ void choose_replicates(struct comparison *comparison)
     static const enum basis best_first[] = {BASIS_EXACT, BASIS_PAIRED_RUNS, BASIS_PAIRED_ROUNDS,
                                             BASIS_RUNS,  BASIS_PROCESSES,   BASIS_ONE_BOOT,
                                             BASIS_NONE};
-    struct side *sides = comparison->sides;
-    reserve(&sides[A]);
-    reserve(&sides[B]);
     size_t tried = 0;
-    while (!try_basis(sides, best_first[tried]))
+    while (!try_basis(comparison, best_first[tried]) && best_first[tried] != BASIS_NONE)
         tried++;
     comparison->basis = best_first[tried];
-
     for (int i = A; i < SIDES && comparison->basis == BASIS_PROCESSES; i++)
-        if (!says_processes(sides[i].pool) && is_short_list(sides[i].pool))
+        if (is_short_list(comparison->sides[i].pool))
             notes_add(&comparison->notes, "A list of up to %d values is taken as one per process.",
                       SHORT_COLUMN);
 }

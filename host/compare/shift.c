@@ -5,17 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_paired(enum basis basis)
-{
-    return basis == BASIS_PAIRED_RUNS || basis == BASIS_PAIRED_ROUNDS;
-}
-
-size_t replicates_needed(enum basis basis, double confidence)
+size_t replicates_needed(bool paired, double confidence)
 {
     double tail = (1 - confidence) / 2;
     size_t count = 1;
-    while (is_paired(basis) ? binomial_at_most(0, count, 0.5) > tail
-                            : mann_whitney_critical(count, count, tail) == 0)
+    while (paired ? binomial_at_most(0, count, 0.5) > tail
+                  : mann_whitney_critical(count, count, tail) == 0)
         count++;
     return count;
 }
@@ -77,7 +72,7 @@ struct interval measure_shift(const struct comparison *comparison, enum measure 
     struct sample b = describe(in_b->values[measure], in_b->count);
     if (!isfinite(a.mean) || !isfinite(b.mean))
         return (struct interval){NAN, NAN, NAN};
-    if (is_paired(comparison->basis))
+    if (comparison->paired)
         return paired_shift(a, b, confidence);
 
     struct interval shift = shift_interval(a.values, a.count, b.values, b.count, confidence);

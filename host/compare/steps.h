@@ -1,4 +1,4 @@
-/* The steps of one comparison, in the order that study_compare takes them. */
+/* The steps of a study, in the order in which it takes them. */
 #ifndef NF_HOST_COMPARE_STEPS_H
 #define NF_HOST_COMPARE_STEPS_H
 #include "host/compare/compare.h"
@@ -6,19 +6,28 @@
 #define LEAST_RUNS  4 /* a side, for a rank test to reach 5% */
 #define LEAST_PAIRS 6 /* for a sign test to reach 5% */
 
-/* Sets the columns and the unit; `wanted` may be NULL. False if the sides share no unit. */
+/* Sessions of the same code on a shared virtual machine were up to 4% apart, with both steady. */
+#define LEAST_DRIFT 0.05
+
+/* Finds each series its partner, and hands them to one of the next two. */
+void pair_series(struct study *study, const struct compare_options *options);
+void add_unmatched(struct study *study, const struct pool *pool, enum gap gap, char *why);
+void compare_pair(struct study *study, const char *name, const struct pool *a, const struct pool *b,
+                  bool by_hand, const struct compare_options *options);
+
+/* Sets the columns and the unit. False if the sides have no measurement in common. */
 NF_MUST_CHECK bool choose_counter(struct comparison *comparison, const char *wanted,
-                                  struct nf_error *error);
+                                  struct notes *unfair, struct nf_error *error);
 
-/* Adds what differs besides the thing compared, and bars a verdict where that would mislead.
- * Returns false if the sides did other work, or ran on other processors. */
-bool check_fairness(struct comparison *comparison, struct notes *unfair);
-/* True if both are known, and more than 1% apart. */
-bool clocks_apart(double a, double b);
+/* Sets the differences, says what they are, and bars a verdict where that would mislead. */
+void check_fairness(struct comparison *comparison, struct notes *unfair);
 
-/* Sets the basis and each side's replicates. */
+/* Sets the basis and each side's replicates, and then their measures. */
 void choose_replicates(struct comparison *comparison);
-bool counts_rounds(enum basis basis);
+void take_measures(struct comparison *comparison, bool all);
+bool counts_layouts(enum basis basis);
+/* By how much the mean of a stretch lies above its median, without what other tasks took. */
+double stretch_excess(const struct side *side, const struct stretch *stretch);
 
 /* How far the machine alone may have moved between the sides, as a share of the median. */
 double drift_allowance(const struct comparison *comparison);
@@ -28,17 +37,19 @@ double drift_allowance(const struct comparison *comparison);
 struct interval measure_shift(const struct comparison *comparison, enum measure measure,
                               double confidence);
 /* The replicates a side that ranks need to reach this confidence. */
-size_t replicates_needed(enum basis basis, double confidence);
+size_t replicates_needed(bool paired, double confidence);
 
-/* A reading of exactly one timer step over must not round into more than that. */
+/* A value exactly at a limit must not round into more than that. */
 static inline bool exceeds(double value, double limit)
 {
     return value > limit * (1 + 1e-9);
 }
 
-/* Sets the ratio, the margin, the drift and the verdict. */
-void judge(struct comparison *comparison, double margin);
+/* Sets the ratio, the drift and the verdict. */
+void judge(struct comparison *comparison);
 
-/* For the caller to free; NULL unless one side is bare metal and the other Linux. */
-char *describe_os_cost(const struct comparison *comparison, bool same_work);
+/* For one side on bare metal and the other on Linux: whether a ratio would only be that of their
+ * clocks, and what Linux adds. */
+bool clock_hides_os_cost(const struct comparison *comparison);
+void describe_os_cost(struct comparison *comparison);
 #endif

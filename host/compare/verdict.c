@@ -26,14 +26,17 @@ static void bar_if_too_short(struct comparison *comparison)
 static enum verdict verdict_of(const struct comparison *comparison)
 {
     double same = 1 + comparison->margin, changed = same + comparison->drift;
-    const struct interval *ratio = &comparison->ratio;
+    const struct interval *ratio = &comparison->cost;
     if (comparison->barred || comparison->basis == BASIS_NONE)
         return UNDECIDED;
     if (exceeds(ratio->low, changed))
         return SLOWER;
     if (exceeds(1 / ratio->high, changed))
         return FASTER;
-    return exceeds(1 / ratio->low, same) || exceeds(ratio->high, same) ? UNDECIDED : SAME;
+    return exceeds(1 / ratio->low, same) || exceeds(ratio->high, same) ||
+                   exceeds(comparison->rounding, comparison->margin)
+               ? UNDECIDED
+               : SAME;
 }
 
 static void advise(struct comparison *comparison)
@@ -47,8 +50,13 @@ static void advise(struct comparison *comparison)
     double same = 1 + comparison->margin;
 
     if (comparison->basis == BASIS_NONE && pool_run(a) == pool_run(b) && !imported)
-        notes_add(notes, "Too few rounds ran side by side: measure with rounds=%d or more.",
-                  LEAST_PAIRS);
+        notes_add(notes,
+                  "A verdict needs %d layouts side by side, and rounds that share one count once: "
+                  "measure with %srounds=%d or more.",
+                  LEAST_PAIRS,
+                  pool_series(b)->settings[NF_CONTROL_LAYOUT].asked.value ? "no placement, and "
+                                                                          : "layout=vary and ",
+                  2 * LEAST_PAIRS);
     else if (comparison->basis == BASIS_NONE)
         notes_add(
             notes, "A verdict needs %d separate runs a side, and there are %zu and %zu: %s.%s",
@@ -56,35 +64,46 @@ static void advise(struct comparison *comparison)
             imported ? "run both in turn, and put each side's files in a folder"
                      : "collect them with boots=5, or run both in turn, each into its own log",
             or_variants);
-    else if (exceeds(comparison->ratio.low, same) || exceeds(1 / comparison->ratio.high, same))
+    else if (exceeds(comparison->cost.low, same) || exceeds(1 / comparison->cost.high, same))
         notes_add(
             notes,
             "Drift alone may move this machine by %s, within runs or between sides that did not "
             "take turns: run A, B, A, B and so on, five runs each%s.%s",
             nf_percent(comparison->drift).text,
-            *run_field(pool_run(b), "date") ? "" : ", and list them as CSV with a run column",
-            or_variants);
+            *pool_run(b)->date ? "" : ", and list them as CSV with a run column", or_variants);
+    else if (exceeds(comparison->rounding, comparison->margin))
+        notes_add(notes,
+                  "The values are rounded to %s of their size, which is more than the margin: keep "
+                  "more digits, or widen --margin.",
+                  nf_percent(comparison->rounding).text);
     else
         notes_add(notes,
                   "The interval reaches both within and beyond the margin of %s: take more %s.",
                   nf_percent(comparison->margin).text,
-                  counts_rounds(comparison->basis) ? "rounds" : "runs");
+                  counts_layouts(comparison->basis) ? "rounds" : "runs");
 }
 
-void judge(struct comparison *comparison, double margin)
+void judge(struct comparison *comparison)
 {
     const struct side *a = &comparison->sides[A], *b = &comparison->sides[B];
-    struct interval shift = measure_shift(comparison, MEASURE_LOG_MEDIAN, CONFIDENCE);
-    comparison->ratio = (struct interval){exp(shift.estimate), exp(shift.low), exp(shift.high)};
-    comparison->margin = margin;
+    bool hidden = clock_hides_os_cost(comparison);
+    struct interval shift = hidden ? (struct interval){NAN, NAN, NAN}
+                                   : measure_shift(comparison, MEASURE_LOG_MEDIAN, CONFIDENCE);
+    comparison->ratio = comparison->cost =
+        (struct interval){exp(shift.estimate), exp(shift.low), exp(shift.high)};
+    if (side_column(a)->role == NF_ROLE_RATE)
+        comparison->ratio =
+            (struct interval){exp(-shift.estimate), exp(-shift.high), exp(-shift.low)};
     if (isnan(shift.estimate)) {
-        notes_add(&comparison->notes, "A median is unknown or not above zero, so it has no ratio.");
+        notes_add(&comparison->notes,
+                  hidden ? "Without one clock on both sides there is no ratio."
+                         : "A median is unknown or not above zero, so it has no ratio.");
         comparison->barred = true;
         return;
     }
-    double step = fmax(side_column(a)->step, side_column(b)->step);
-    comparison->step = step > 0 ? step / fmin(a->figures.median, b->figures.median) : 0;
-    comparison->margin = fmax(margin, comparison->step);
+    double median = fmin(a->figures.median, b->figures.median);
+    comparison->step = fmax(side_column(a)->step, side_column(b)->step) / median;
+    comparison->rounding = fmax(side_column(a)->rounding, side_column(b)->rounding) / median;
     comparison->drift = drift_allowance(comparison);
     bar_if_too_short(comparison);
     comparison->verdict = verdict_of(comparison);

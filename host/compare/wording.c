@@ -25,24 +25,23 @@ struct phrase word_runs(const struct results *results)
 {
     static const char *const platforms[] = {"on bare metal", "in a virtual machine",
                                             "under an emulator", "on Linux", "imported"};
-    static const struct {
-        const char *key, *lead;
-    } facts[] = {{"tool", " from "},
-                 {"hypervisor", ", hypervisor "},
-                 {"cpu", ", "},
-                 {"label", ", labelled "},
-                 {"date", ", "}};
     const struct nf_run *run = &results->runs[results->run_count - 1];
+    const char *const details[][2] = {
+        {" from ", nf_tool_names[run->tool]},
+        {", hypervisor ", run->box.hypervisor},
+        {", ", run->box.cpu},
+        {", on ", run->box.host},
+        {", labelled ", run->label},
+        {", ", run->date},
+    };
     struct phrase made =
         phrase("%s %s", word_count(results->run_count, "run").text, platforms[run->platform]);
-    for (size_t i = 0; i < ARRAY_LEN(facts); i++)
-        if (*run_field(run, facts[i].key))
-            nf_append(made.text, sizeof made.text, "%s%.100s", facts[i].lead,
-                      run_field(run, facts[i].key));
-    const char *file = run_field(run, "file");
-    if (*file)
-        nf_append(made.text, sizeof made.text, " (%s%s)", file,
-                  !strcmp(results->runs[0].file, file) ? "" : " and others");
+    for (size_t i = 0; i < ARRAY_LEN(details); i++)
+        if (*details[i][1])
+            nf_append(made.text, sizeof made.text, "%s%.100s", details[i][0], details[i][1]);
+    if (run->file)
+        nf_append(made.text, sizeof made.text, " (%s%s)", run->file,
+                  strcmp(results->runs->file, run->file) == 0 ? "" : " and others");
     return made;
 }
 
@@ -66,14 +65,15 @@ static struct phrase word_basis(const struct comparison *comparison)
     case BASIS_EXACT:
         return phrase("an emulator's exact counts, which are not time");
     case BASIS_PAIRED_RUNS:
+        return phrase("%zu paired runs", a);
     case BASIS_PAIRED_ROUNDS:
-        return phrase("%zu %s", a, basis_names[comparison->basis]);
+        return phrase("paired rounds, which count as %zu", a);
     case BASIS_PROCESSES:
         return phrase("%zu process%s against %zu", comparison->sides[A].figures.sample_count,
                       comparison->sides[A].figures.sample_count == 1 ? "" : "es",
                       comparison->sides[B].figures.sample_count);
     case BASIS_ONE_BOOT:
-        return phrase("%zu rounds against %zu (one boot)", a, b);
+        return phrase("rounds that count as %zu against %zu (one boot)", a, b);
     default:
         return phrase("%s against %zu", word_count(a, "run").text, b);
     }
@@ -84,13 +84,26 @@ struct phrase word_counter(const char *name, const char *unit)
     return *unit && strcmp(name, unit) != 0 ? phrase("%s (%s)", name, unit) : phrase("%s", name);
 }
 
+struct phrase word_measurement(const struct comparison *comparison)
+{
+    const struct nf_column *column = side_column(&comparison->sides[B]);
+    return phrase("%s%s%s%s", word_counter(column->name, comparison->unit).text,
+                  *comparison->unit || column->role == NF_ROLE_RATE ? "" : " (no unit)",
+                  column->rings == NF_RINGS_USER     ? " in user mode"
+                  : column->rings == NF_RINGS_KERNEL ? " in kernel mode"
+                                                     : "",
+                  column->role == NF_ROLE_RATE      ? ", where higher is better"
+                  : column->role == NF_ROLE_UNKNOWN ? ", where lower is taken as better"
+                                                    : "");
+}
+
 struct phrase word_verdict(const struct comparison *comparison)
 {
     struct phrase made =
         phrase("%s. B over A is %s in %s, by %s; margin %s", verdict_names[comparison->verdict],
                isnan(comparison->ratio.estimate) ? "unknown" : word_ratio(comparison->ratio).text,
-               word_counter(comparison->sides[B].column, comparison->unit).text,
-               word_basis(comparison).text, nf_percent(comparison->margin).text);
+               word_measurement(comparison).text, word_basis(comparison).text,
+               nf_percent(comparison->margin).text);
     if (comparison->drift > 0)
         nf_append(made.text, sizeof made.text, ", and %s for drift",
                   nf_percent(comparison->drift).text);

@@ -16,6 +16,9 @@ struct phrase word_runs(const struct results *results);
 struct phrase word_ratio(struct interval ratio);
 /* "tsc (ticks)", "cycles". */
 struct phrase word_counter(const char *name, const char *unit);
+/* The counter that was compared, with its unit, and its rings and direction if they are unusual. */
+struct phrase word_measurement(const struct comparison *comparison);
+
 /* The verdict, the ratio, the counter, the replicates and the margin. */
 struct phrase word_verdict(const struct comparison *comparison);
 /* How many series had each verdict. */

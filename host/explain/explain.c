@@ -21,8 +21,8 @@ static void note_missing_counts(const struct trace *trace, struct explanation *o
                       "task-clock,cycles,instructions,cache-misses,branch-misses.");
 }
 
-static void explain_trace(const struct pools *pools, const struct trace *trace,
-                          struct explanation *out)
+static void explain_trace(const struct pools *pools, const struct pool *pool,
+                          const struct trace *trace, struct explanation *out)
 {
     enum nf_mode mode = trace->pieces->run->mode;
     struct track main = trace_track(trace, nf_main_column(trace->pieces->series)->name);
@@ -34,7 +34,7 @@ static void explain_trace(const struct pools *pools, const struct trace *trace,
         describe_shape(trace, &main, out);
     } else {
         find_causes(trace, &main, out);
-        judge_controls(pools, trace, out);
+        judge_controls(pools, pool, trace, out);
         note_missing_counts(trace, out);
     }
 }
@@ -57,7 +57,7 @@ static void explain_pool(const struct pools *pools, const struct pool *pool,
         free(failure);
     }
     if (trace.count > 0)
-        explain_trace(pools, &trace, out);
+        explain_trace(pools, pool, &trace, out);
     else if (pool->count > 0 && pool_run(pool)->mode == NF_MODE_GAPS)
         note_add(out, "There was no gap: nothing took the CPU away.");
     else if (pool->count > 0 && pool_series(pool)->sample_count > 0)
@@ -78,12 +78,11 @@ struct explanations explain_results(const struct results *results)
     struct pools pools = pools_gather(results);
     struct explanations all = {.series = xcalloc(pools.count, sizeof *all.series)};
     for (size_t i = 0; i < pools.count; i++) {
-        const char *name = baseline_of(&pools.items[i]);
-        const struct pool *baseline = name[0] ? pools_find(&pools, name) : NULL;
+        const struct pool *baseline = baseline_of(&pools, &pools.items[i]);
         if (!baseline || baseline->count == 0)
             explain_pool(&pools, &pools.items[i], &all.series[all.count++]);
     }
-    pools_free(&pools);
+
     for (size_t i = 0; i < all.count; i++)
         if (!tsearch(all.series[i].name, &all.by_name, by_text))
             die("out of memory");

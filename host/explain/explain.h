@@ -78,7 +78,7 @@ struct explanations {
     void *by_name; /* a tree of their names, each the first member of its explanation */
 };
 
-/* One explanation for each series name, pooled over all runs: call results_keep_newest_group first.
+/* One explanation for each series, over the runs that can be pooled.
  * The controls of mode=investigate get none of their own, but are judged in their baseline's. */
 struct explanations explain_results(const struct results *results);
 void explanations_free(struct explanations *explanations);

@@ -1,10 +1,12 @@
 /* From paths to selected and summarised runs. */
 #include "host/load/load.h"
+#include "core/plan.h"
 #include "core/summary.h"
 #include "host/import/import.h"
 
-#include <dirent.h>
+#include "host/model/pool.h"
 #include <errno.h>
+#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -44,41 +46,75 @@ static bool load_file(const char *path, const struct read_options *options, stru
     return done;
 }
 
-static int is_shown(const struct dirent *entry)
+/* What people keep beside their results. Any other file that cannot be read may have held some. */
+static bool is_document(const char *name)
 {
-    return entry->d_name[0] != '.';
+    char pattern[16];
+    const char *list = "readme*,notes*,license*,makefile,*.md,*.htm,*.html,*.pdf,*.png,*.svg,*.c,"
+                       "*.h,*.cc,*.cpp,*.sh,*.py,*.cfg,*.cfg.txt,*.elf,*.efi,noisefloor-linux*";
+    while (nf_list_next(&list, pattern, sizeof pattern))
+        if (nf_glob_match(pattern, name))
+            return true;
+    return false;
 }
 
-static bool is_kind(const char *path, mode_t kind)
+static void load_entry(const FTSENT *entry, const struct read_options *options,
+                       struct results *results)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == kind;
+    size_t before = results->run_count;
+    struct nf_error error;
+    if (entry->fts_info != FTS_F)
+        nf_fail(&error, "cannot read %s: %s", entry->fts_path,
+                entry->fts_errno ? strerror(entry->fts_errno) : "it is not a regular file");
+    else if (load_file(entry->fts_path, options, results, &error))
+        return;
+    if (results->run_count > before)
+        die("%s", error.text);
+    notice("passing over a file: %s", error.text);
+    if (is_document(entry->fts_name))
+        return;
+    results->unread = grow_array(results->unread, results->unread_count, results->unread_count + 1,
+                                 sizeof(char *));
+    results->unread[results->unread_count++] = xasprintf("%s", error.text);
 }
 
-/* A folder may hold notes and reports too, so a file that is no results is only passed over. */
-static void load_folder(const char *path, const struct read_options *options,
-                        struct results *results, int depth)
+static int by_version(const FTSENT **a, const FTSENT **b)
 {
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_shown, versionsort);
-    if (count < 0)
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void load_folder(char *path, const struct read_options *options, struct results *results)
+{
+    FTS *walk = fts_open((char *[]){path, NULL}, FTS_LOGICAL, by_version);
+    if (!walk)
         die("cannot read the folder %s: %s", path, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        char *inner =
-            xasprintf("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
-        size_t before = results->run_count;
-        struct nf_error error;
-        if (depth > 0 && is_kind(inner, S_IFDIR)) {
-            load_folder(inner, options, results, depth - 1);
-        } else if (is_kind(inner, S_IFREG) && !load_file(inner, options, results, &error)) {
-            if (results->run_count > before)
-                die("%s", error.text);
-            notice("passing over a file: %s", error.text);
-        }
-        free(inner);
-        free(entries[i]);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
+            load_entry(entry, options, results);
     }
-    free(entries);
+    fts_close(walk);
+}
+
+/* A run that was both saved and captured is one run, of which the whole copy is kept. Under the
+ * emulator, two real runs can agree in everything. */
+static void drop_copies(struct results *results)
+{
+    struct nf_run *end = results->runs;
+    for (struct nf_run *run = results->runs; run < results->runs + results->run_count; run++) {
+        struct nf_run *kept = run->id[0] && run->platform != NF_EMULATOR ? results->runs : end;
+        while (kept < end && (strcmp(kept->id, run->id) != 0 || strcmp(kept->date, run->date) != 0))
+            kept++;
+        if (kept == end) {
+            *end++ = *run;
+            continue;
+        }
+        notice("run %s is in %s and again in %s; it counts once", run->id, kept->file, run->file);
+        run_free(kept->complete ? run : kept);
+        *kept = kept->complete ? *kept : *run;
+    }
+    results->run_count = (size_t)(end - results->runs);
 }
 
 static void select_run(struct results *results, const char *which)
@@ -187,9 +223,10 @@ struct results results_load(char *const *paths, size_t count, const struct read_
     struct results results = {0};
     for (size_t i = 0; i < count; i++) {
         struct nf_error error;
+        struct stat status;
         size_t before = results.values_read + results.series_read;
-        if (is_kind(paths[i], S_IFDIR))
-            load_folder(paths[i], options, &results, 1);
+        if (stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode))
+            load_folder(paths[i], options, &results);
         else if (!load_file(paths[i], options, &results, &error))
             die("%s", error.text);
         if (results.values_read + results.series_read == before)
@@ -198,6 +235,7 @@ struct results results_load(char *const *paths, size_t count, const struct read_
     import_join_processes(&results);
     if (options->run)
         select_run(&results, options->run);
+    drop_copies(&results);
     if (options->series)
         select_series(&results, options->series);
     if (options->counter)
@@ -206,5 +244,20 @@ struct results results_load(char *const *paths, size_t count, const struct read_
         if (results.runs[i].damage[0])
             notice("%s: %s", results.runs[i].file, results.runs[i].damage);
     results_summarise(&results);
+    return results;
+}
+
+struct results results_load_to_pool(char *const *paths, size_t count,
+                                    const struct read_options *options)
+{
+    struct results results = results_load(paths, count, options);
+    struct pools pools = pools_gather(&results);
+    if (pools.replaced)
+        notice("using the newest runs of each series; %zu older %s in the same log, from another "
+               "plan or code, %s left out: --run N picks a run",
+               pools.replaced, pools.replaced > 1 ? "versions" : "version",
+               pools.replaced > 1 ? "are" : "is");
+    for (size_t i = 0; i < pools.count; i++)
+        pool_join(&pools.items[i]);
     return results;
 }

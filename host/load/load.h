@@ -18,7 +18,11 @@ struct read_options read_options_take(struct args *args);
  * Exits with a message if an input is unreadable or nothing is selected. */
 struct results results_load(char *const *paths, size_t count, const struct read_options *options);
 
-/* The steps of that. read_log is true, with no new run, if the input is no log. */
+/* The same for a command that pools runs. It says what that leaves out. See pool_join. */
+struct results results_load_to_pool(char *const *paths, size_t count,
+                                    const struct read_options *options);
+
+/* The steps of results_load. read_log is true, with no new run, if the input is no log. */
 NF_MUST_CHECK bool read_log(struct input *input, struct results *results, struct nf_error *error);
 NF_MUST_CHECK bool read_input(struct input *input, const struct read_options *options,
                               struct results *results, struct nf_error *error);

@@ -1,176 +1,176 @@
 #include "host/model/pool.h"
-#include "core/summary.h"
-#include <malloc.h>
-#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define TRIM_VALUES (1 << 19) /* moved before the allocator is made to give their old room back */
-
-static int by_name(const void *left, const void *right)
+static int by_identity(const void *a, const void *b)
 {
-    return strcmp(((const struct pool *)left)->name, ((const struct pool *)right)->name);
+    return member_order(((const struct pool *)a)->last, ((const struct pool *)b)->last,
+                        TRAIT_COUNT);
 }
 
-static void add_member(struct pools *pools, struct member member)
+static int by_line_of_versions(const void *a, const void *b)
+{
+    struct member one = ((const struct pool *)a)->last, other = ((const struct pool *)b)->last;
+    int order = strcmp(one.run->file ? one.run->file : "", other.run->file ? other.run->file : "");
+    return order ? order : member_order(one, other, TRAIT_CODE);
+}
+
+static int by_series_name(const void *a, const void *b)
+{
+    return strcmp(((const struct pool *)a)->name, ((const struct pool *)b)->name);
+}
+
+/* The tree's place for the equal of this pool, which it becomes if there is none. */
+static struct pool **place_in(void **tree, struct pool *pool,
+                              int (*order)(const void *, const void *))
+{
+    struct pool **place = tsearch(pool, tree, order);
+    if (!place)
+        die("out of memory");
+    return place;
+}
+
+static void add_member(struct pools *pools, void **tree, struct member member)
 {
     struct pool *unused = &pools->items[pools->count];
-    unused->name = member.series->name;
-    struct pool **found = tsearch(unused, &pools->by_name, by_name);
-    if (!found)
-        die("out of memory");
-    struct pool *pool = *found;
+    *unused = (struct pool){.name = member.series->name, .last = member};
+    struct pool *pool = *place_in(tree, unused, by_identity);
     pools->count += pool == unused;
-
-    if (member.series->status == NF_OK) {
-        pool->members = xreallocarray(pool->members, pool->count + 1, sizeof member);
+    pool->last = member;
+    bool never_began = !member.run->complete && member.series->sample_count == 0 &&
+                       (member.run->platform != NF_IMPORTED || member.series->column_count == 0);
+    if (member.series->status == NF_OK && !never_began) {
+        pool->members = grow_array(pool->members, pool->count, pool->count + 1, sizeof member);
         pool->members[pool->count++] = member;
     } else if (!pool_crashed(pool)) {
         pool->failed = member.series;
     }
 }
 
+/* Within a file the order is certain, whatever the box's clock said. Between files it is not, so
+ * nothing there replaces anything. */
+static void drop_replaced(struct pools *pools, const struct results *results)
+{
+    bool *replaced = xcalloc(pools->count, sizeof(bool));
+    bool *rebuilt = xcalloc(results->run_count, sizeof(bool));
+    void *tree = NULL;
+    for (struct pool *pool = pools->items; pool < pools->items + pools->count; pool++) {
+        struct pool **newest = place_in(&tree, pool, by_line_of_versions);
+        if (*newest == pool)
+            continue;
+        struct pool *older = (*newest)->last.run < pool->last.run ? *newest : pool;
+        *newest = older == pool ? *newest : pool;
+        replaced[older - pools->items] = true;
+        rebuilt[older->last.run - results->runs] |=
+            strcmp(older->last.run->code_hash, (*newest)->last.run->code_hash) != 0;
+    }
+    for (size_t i = 0; i < pools->count; i++) {
+        pools->items[i].stale = rebuilt[pools->items[i].last.run - results->runs];
+        pools->items[i - pools->replaced] = pools->items[i];
+        pools->replaced += replaced[i];
+    }
+    pools->count -= pools->replaced;
+    free(replaced);
+    free(rebuilt);
+}
+
+/* The first way in which a pool differs from a namesake, as a part of its name. */
+static void name_difference(struct member own, struct member other, size_t run_number, char *out)
+{
+    struct nf_param axis, others;
+    for (size_t i = 0; nf_series_axis(own.series, i, &axis); i++) {
+        if (nf_control_named(axis.name) != NF_CONTROL_CPU &&
+            find_axis(other.series, &axis, i, &others) && strcmp(axis.text, others.text) != 0) {
+            nf_format(out, NF_NAME_SIZE, "/%s=%s", axis.name, axis.text);
+            return;
+        }
+    }
+    enum trait trait = 0;
+    while (trait < TRAIT_COUNT && !strcmp(member_trait(own, trait), member_trait(other, trait)))
+        trait++;
+    if (trait <= TRAIT_BUILD_TYPE)
+        nf_format(out, NF_NAME_SIZE, "/%s=%s", trait_keys[trait], member_trait(own, trait));
+    else
+        nf_format(out, NF_NAME_SIZE, "/run=%zu", run_number);
+}
+
+static void name_apart(struct pool *first, const struct results *results)
+{
+    for (struct pool *pool = first; pool; pool = pool->namesake) {
+        char parts[NF_NAME_SIZE] = "", part[NF_NAME_SIZE];
+        for (const struct pool *other = first; other; other = other->namesake) {
+            if (other == pool)
+                continue;
+            name_difference(pool->last, other->last, pool->last.run - results->runs + 1, part);
+            if (!strstr(parts, part))
+                nf_append(parts, sizeof parts, "%s", part);
+        }
+        pool->name = xasprintf("%s%s", pool->last.series->name, parts);
+    }
+}
+
+static void index_by_name(struct pools *pools, const struct results *results)
+{
+    /* The tree holds copies, whose names stay those of the series, and which lead to the pools. */
+    struct pool *heads = xcalloc(pools->count, sizeof *heads);
+    for (size_t i = pools->count; i-- > 0;) {
+        heads[i].name = pools->items[i].name;
+        struct pool *head = *place_in(&pools->by_name, &heads[i], by_series_name);
+        pools->items[i].namesake = head->namesake;
+        head->namesake = &pools->items[i];
+    }
+    for (size_t i = 0; i < pools->count; i++)
+        if (heads[i].namesake && heads[i].namesake->namesake)
+            name_apart(heads[i].namesake, results);
+}
+
 struct pools pools_gather(const struct results *results)
 {
     size_t most = 1;
+    void *tree = NULL;
     for (size_t r = 0; r < results->run_count; r++)
         most += results->runs[r].series_count;
     struct pools pools = {.items = xcalloc(most, sizeof *pools.items)};
-    for (size_t r = 0; r < results->run_count; r++)
-        for (size_t s = 0; s < results->runs[r].series_count; s++)
-            add_member(&pools, (struct member){&results->runs[r], &results->runs[r].series[s]});
+    for (const struct nf_run *run = results->runs; run < results->runs + results->run_count; run++)
+        for (size_t s = 0; s < run->series_count && !run->refusal[0]; s++)
+            add_member(&pools, &tree, (struct member){run, &run->series[s]});
+    drop_replaced(&pools, results);
+    index_by_name(&pools, results);
     return pools;
 }
 
-const struct pool *pools_find(const struct pools *pools, const char *name)
+struct pool *pools_find(const struct pools *pools, const char *name)
 {
-    struct pool **found = tfind(&(struct pool){.name = name}, &pools->by_name, by_name);
-    return found ? *found : NULL;
+    struct pool **head = tfind(&(struct pool){.name = name}, &pools->by_name, by_series_name);
+    return head ? (*head)->namesake : NULL;
 }
 
-static void free_members(void *pool)
+struct member pool_member(const struct pool *pool)
 {
-    free(((struct pool *)pool)->members);
-}
-
-void pools_free(struct pools *pools)
-{
-    tdestroy(pools->by_name, free_members);
-    free(pools->items);
+    return pool->count ? pool->members[pool->count - 1] : pool->last;
 }
 
 const struct nf_series *pool_series(const struct pool *pool)
 {
-    return pool->members[pool->count - 1].series;
+    return pool_member(pool).series;
 }
 
 const struct nf_run *pool_run(const struct pool *pool)
 {
-    return pool->members[pool->count - 1].run;
-}
-
-size_t pool_sample_count(const struct pool *pool, const char *column)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < pool->count; i++) {
-        const struct nf_column *found = nf_find_column(pool->members[i].series, column);
-        count += found && found->values ? pool->members[i].series->sample_count : 0;
-    }
-    return count;
+    return pool_member(pool).run;
 }
 
 bool pool_crashed(const struct pool *pool)
 {
-    return pool->failed && pool->failed->status != NF_SKIPPED;
+    return pool->failed &&
+           (pool->failed->status == NF_CRASHED || pool->failed->status == NF_TIMEOUT);
 }
 
 char *pool_failure(const struct pool *pool)
 {
     const char *why = nf_fact(&pool->failed->facts, "why");
+    if (pool->failed->status == NF_OK)
+        return xasprintf("its run ended before its first sample");
     return xasprintf("%s%s%s", nf_status_names[pool->failed->status], *why ? ": " : "", why);
-}
-
-/* NULL if that member has no samples of it. */
-static struct nf_column *sampled(const struct pool *pool, size_t member, const char *name)
-{
-    const struct nf_series *series = pool->members[member].series;
-    const struct nf_column *found = nf_find_column(series, name);
-    return found && found->values && series->sample_count
-               ? &series->columns[found - series->columns]
-               : NULL;
-}
-
-static void join_column(struct results *results, const struct pool *pool, const char *name)
-{
-    double *block = NULL;
-    for (size_t i = 0, used = 0, trimmed = 0; i < pool->count; i++) {
-        struct nf_column *column = sampled(pool, i, name);
-        size_t count = pool->members[i].series->sample_count;
-        if (!column)
-            continue;
-        if (block) {
-            memcpy(block + used, column->values, count * sizeof *block);
-            free(column->values);
-            results->guests = grow_array(results->guests, results->guest_count,
-                                         results->guest_count + 1, sizeof(struct nf_column *));
-            results->guests[results->guest_count++] = column;
-        } else {
-            block = xreallocarray(column->values, pool_sample_count(pool, name), sizeof *block);
-        }
-        column->values = block + used;
-        used += count;
-        if (used - trimmed >= TRIM_VALUES) {
-            malloc_trim(0);
-            trimmed = used;
-        }
-    }
-}
-
-void pools_join(struct results *results)
-{
-    struct pools pools = pools_gather(results);
-    for (const struct pool *pool = pools.items; pool < pools.items + pools.count; pool++) {
-        const struct nf_column *column = pool->count > 1 ? nf_main_column(pool_series(pool)) : NULL;
-        if (column)
-            join_column(results, pool, column->name);
-    }
-    pools_free(&pools);
-}
-
-struct samples pool_samples(const struct pool *pool, const char *name)
-{
-    struct samples samples = {0};
-    for (size_t i = 0; i < pool->count; i++) {
-        const struct nf_column *column = sampled(pool, i, name);
-        size_t count = pool->members[i].series->sample_count;
-        if (!column)
-            continue;
-        if (!samples.values)
-            samples.values = column->values;
-        if (!samples.copy && column->values != samples.values + samples.count) {
-            samples.copy = xcalloc(pool_sample_count(pool, name), sizeof(double));
-            samples.values = memcpy(samples.copy, samples.values, samples.count * sizeof(double));
-        }
-        if (samples.copy)
-            memcpy(samples.copy + samples.count, column->values, count * sizeof(double));
-        samples.count += count;
-    }
-    return samples;
-}
-
-double pool_typical(const struct pool *pool, const char *column, size_t field)
-{
-    double *known = xcalloc(pool->count, sizeof *known);
-    size_t count = 0;
-    for (size_t i = 0; i < pool->count; i++) {
-        const struct nf_column *found = nf_find_column(pool->members[i].series, column);
-        if (!found)
-            continue;
-        memcpy(&known[count], (const char *)&found->summary + field, sizeof *known);
-        count += isfinite(known[count]) != 0;
-    }
-    double typical = nf_median(known, count);
-    free(known);
-    return typical;
 }

@@ -1,41 +1,41 @@
-/* The series of one name, gathered from several runs. Everything here points into the results. */
+/* One series, gathered from the runs that measured it alike. Everything here points into the
+ * results, and lasts as long as the command. */
 #ifndef NF_HOST_MODEL_POOL_H
 #define NF_HOST_MODEL_POOL_H
-#include "host/model/results.h"
-
-struct member {
-    const struct nf_run *run;
-    const struct nf_series *series;
-};
+#include "host/model/identity.h"
 
 struct pool {
-    const char *name;
+    const char *name; /* the series', and what tells it from its namesakes */
     size_t count;
     struct member *members;         /* those that ended well, in the order read; maybe none */
-    const struct nf_series *failed; /* one that did not, a crash before a skip; or NULL */
+    const struct nf_series *failed; /* one that did not, a crash before any other; or NULL */
+    struct member last;             /* however it ended */
+    struct pool *namesake;          /* the next whose series has the same name */
+    bool stale; /* its log goes on with other code, in a run like its own that lacks it */
 };
 
 struct pools {
     size_t count;
     struct pool *items; /* in order of first appearance */
+    size_t replaced;    /* pools left out, as a later run in their file has a newer version */
     void *by_name;
 };
 
 struct pools pools_gather(const struct results *results);
-/* NULL if there is none. */
-const struct pool *pools_find(const struct pools *pools, const char *name);
-void pools_free(struct pools *pools);
+/* The first whose series has this name; NULL if there is none. */
+struct pool *pools_find(const struct pools *pools, const char *name);
 
-/* The newest member's series, and its run. The pool has members. */
+/* The newest member's series, and its run; with no members, the last that failed. */
+struct member pool_member(const struct pool *pool);
 const struct nf_series *pool_series(const struct pool *pool);
 const struct nf_run *pool_run(const struct pool *pool);
 
-size_t pool_sample_count(const struct pool *pool, const char *column);
 /* True if a run of it crashed or timed out. */
 bool pool_crashed(const struct pool *pool);
 /* How it failed, with the reason if known, for the caller to free. The pool has a failed series. */
 char *pool_failure(const struct pool *pool);
 
+size_t pool_sample_count(const struct pool *pool, const char *column);
 /* One column's samples, run after run. Those that already lie end to end are not copied. */
 struct samples {
     size_t count;
@@ -43,9 +43,9 @@ struct samples {
     double *copy; /* for the caller to free */
 };
 struct samples pool_samples(const struct pool *pool, const char *name);
-/* Lays each series' main column end to end over the runs, so that pooling it takes no memory. Call
- * it once, when no more runs will be dropped. */
-void pools_join(struct results *results);
+/* Lays the main column end to end over the runs, so that pooling it takes no memory. The results
+ * cannot be freed after this. */
+void pool_join(const struct pool *pool);
 
 /* The median of a field of the runs' summaries, given as its offsetof; NaN if none is known. */
 double pool_typical(const struct pool *pool, const char *column, size_t field);

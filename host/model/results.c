@@ -1,4 +1,4 @@
-/* Building, grouping and freeing results. */
+
 #include "host/model/results.h"
 
 #include "core/fields.h"
@@ -97,75 +97,9 @@ void run_free(struct nf_run *run)
 
 void results_free(struct results *results)
 {
-    for (size_t i = 0; i < results->guest_count; i++)
-        results->guests[i]->values = NULL;
-    free(results->guests);
+
     for (size_t i = 0; i < results->run_count; i++)
         run_free(&results->runs[i]);
     free(results->runs);
     *results = (struct results){0};
-}
-
-static bool same_group(const struct nf_run *a, const struct nf_run *b)
-{
-    return a->platform == b->platform && a->tool == b->tool && !strcmp(a->box.id, b->box.id) &&
-           !strcmp(a->box.model, b->box.model) && !strcmp(a->box.cpu, b->box.cpu) &&
-           !strcmp(a->plan_hash, b->plan_hash) && !strcmp(a->code_hash, b->code_hash);
-}
-
-/* A refused boot has no series, and must not hide the runs before it. */
-static bool supersedes(const struct nf_run *later, const struct nf_run *run)
-{
-    if ((later->series_count == 0) != (run->series_count == 0))
-        return later->series_count > 0;
-    /* Within a log the order is certain, whatever the box's clock said. */
-    return (run->file && strcmp(later->file, run->file) == 0) ||
-           strcmp(later->date, run->date) >= 0;
-}
-
-/* A run that was both saved and captured is one run. The whole copy is kept, and the other freed.
- */
-static bool merge_copy(struct nf_run *kept, size_t count, struct nf_run *run)
-{
-    const char *id = run->id;
-    for (size_t i = 0; id[0] && run->platform != NF_EMULATOR && i < count; i++) {
-        if (strcmp(kept[i].id, id) != 0 || strcmp(kept[i].date, run->date) != 0)
-            continue;
-        notice("run %s is in %s and again in %s; it counts once", id, kept[i].file, run->file);
-        run_free(kept[i].complete ? run : &kept[i]);
-        kept[i] = kept[i].complete ? kept[i] : *run;
-        return true;
-    }
-    return false;
-}
-
-void results_keep_newest_group(struct results *results)
-{
-    if (results->run_count == 0)
-        return;
-    struct nf_run newest = results->runs[0];
-    for (size_t i = 1; i < results->run_count; i++)
-        if (supersedes(&results->runs[i], &newest))
-            newest = results->runs[i];
-    newest.file = xasprintf("%s", newest.file ? newest.file : "");
-    char plan[200];
-    nf_format(plan, sizeof plan, "%s", newest.plan ? newest.plan : "");
-    size_t kept = 0, others = 0;
-    for (size_t i = 0; i < results->run_count; i++) {
-        struct nf_run *run = &results->runs[i];
-        bool belongs = same_group(run, &newest);
-        others += !belongs;
-        if (belongs && !merge_copy(results->runs, kept, run))
-            results->runs[kept++] = *run;
-        else if (!belongs)
-            run_free(run);
-    }
-
-    if (others > 0)
-        notice("using the newest %zu of %zu runs (%s, %s, code %s, plan '%s'); the others are from "
-               "another box, plan or code: --run N picks one",
-               kept, results->run_count, newest.file, nf_platform_names[newest.platform],
-               newest.code_hash, plan);
-    results->run_count = kept;
-    free(newest.file);
 }

@@ -9,14 +9,9 @@ struct results {
     size_t run_count;
     struct nf_run *runs;
     uint64_t values_read, series_read; /* readers count these against the limits */
-    /* Columns whose values lie in another column's allocation, and are not theirs to free. */
-    size_t guest_count;
-    struct nf_column **guests;
+    size_t unread_count;
+    char **unread; /* for each file of a folder that may be results, why it could not be read */
 };
-
-/* Keeps the runs that share the newest one's platform, box, plan and code, and says so if that
- * leaves any out. Whatever pools runs calls it first. */
-void results_keep_newest_group(struct results *results);
 
 void results_free(struct results *results);
 void run_free(struct nf_run *run);

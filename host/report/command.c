@@ -46,13 +46,10 @@ static enum exit_code run(struct args *args)
 
     bool two_sides = args->count == SIDES;
     struct results sides[SIDES] = {
-        results_load(args->words, two_sides ? 1 : args->count, &reading)};
+        results_load_to_pool(args->words, two_sides ? 1 : args->count, &reading)};
     if (two_sides)
-        sides[B] = results_load(args->words + 1, 1, &reading);
-    for (int side = A; side < SIDES; side++) {
-        results_keep_newest_group(&sides[side]);
-        pools_join(&sides[side]);
-    }
+        sides[B] = results_load_to_pool(args->words + 1, 1, &reading);
+
     /* Two series that merely share a file are not set against each other. */
     options.keep_names = !two_sides;
 
@@ -64,8 +61,7 @@ static enum exit_code run(struct args *args)
         die("cannot write %s: %s", path, strerror(errno));
     output_commit(temporary, path);
     free(temporary);
-    results_free(&sides[A]);
-    results_free(&sides[B]);
+
     return EXIT_OK;
 }
 

@@ -128,7 +128,7 @@ void report_write(FILE *out, const struct results *a, const struct results *b,
     fputs("</main></body></html>\n", out);
 
     free(page.sections);
-    study_free(&page.study);
+
     explanations_free(&explanations[A]);
     explanations_free(&explanations[B]);
 }

@@ -6,7 +6,7 @@
 
 #define PAGE_START "<!DOCTYPE html>"
 
-/* Each side is one group of runs; b may be NULL. The stream can tell its position, which is how the
+/* b may be NULL. The stream can tell its position, which is how the
  * page is kept under 2 MB. */
 void report_write(FILE *out, const struct results *a, const struct results *b,
                   const struct compare_options *options);

@@ -82,11 +82,11 @@ static void write_flag_legend(FILE *out, const struct pool *pool)
 }
 
 /* A round, or a run where rounds are too many. */
-struct stretch {
+struct run_extent {
     double from, to, level;
 };
 
-static size_t find_stretches(const struct side *side, bool by_round, struct stretch *stretches)
+static size_t find_stretches(const struct side *side, bool by_round, struct run_extent *stretches)
 {
     size_t count = 0, before = 0;
     for (size_t run = 0; run < side->pool->count; run++) {
@@ -95,15 +95,15 @@ static size_t find_stretches(const struct side *side, bool by_round, struct stre
         for (size_t i = 0; i < (by_round ? series->round_count : 1); i++) {
             size_t first = series->rounds[i].first;
             size_t length = by_round ? series->rounds[i].count : series->sample_count;
-            stretches[count++] = (struct stretch){before + first, before + first + length,
-                                                  nf_median(values + first, length)};
+            stretches[count++] = (struct run_extent){before + first, before + first + length,
+                                                     nf_median(values + first, length)};
         }
         before += series->sample_count;
     }
     return count;
 }
 
-static void draw_levels(FILE *out, const struct stretch *stretches, size_t count,
+static void draw_levels(FILE *out, const struct run_extent *stretches, size_t count,
                         const struct axis *x, const struct axis *y)
 {
     path_begin(out, "level", 0);
@@ -142,7 +142,7 @@ void draw_timeline(FILE *out, const struct layer *layer, size_t detail, bool wid
     size_t rounds = 0;
     for (size_t i = 0; i < pool->count; i++)
         rounds += pool->members[i].series->round_count;
-    struct stretch stretches[MOST_MARKS];
+    struct run_extent stretches[MOST_MARKS];
     bool by_round = rounds <= MOST_MARKS && rounds > pool->count;
     size_t count = pool->count <= MOST_MARKS ? find_stretches(side, by_round, stretches) : 0;
 

@@ -96,7 +96,6 @@ static void write_comparison(const struct page *page)
         notes_add(&notes, "%s is unmatched: %s.", study->unmatched[i].pool->name,
                   study->unmatched[i].why);
     write_notes(page->out, notes.items, notes.count);
-    notes_release(&notes);
 }
 
 static void write_leading_findings(const struct page *page)

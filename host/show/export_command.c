@@ -26,8 +26,10 @@ static enum exit_code export(struct args *args) {
     args_finish(args, 1, args->count);
     if (csv + gbench + machine != 1) die("give one of --csv, --gbench and --machine");
     struct results results = results_load(args->words, (size_t)args->count, &options);
-    /* Whatever reads the output would pool its runs. */
-    if (!machine) results_keep_newest_group(&results);
+
+    if (results.unread_count && !machine) die("the export would lack what a file may hold: %s; "
+                                              "move it out of the folder, or name the others",
+                                              results.unread[0]);
     (csv      ? export_csv
      : gbench ? export_gbench
               : export_machine)(&results);

@@ -1,5 +1,6 @@
 #include "host/show/export.h"
 
+#include "host/model/about.h"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 struct header {
     size_t count;
     const struct nf_column **columns;
+    bool described; /* the file has date and about */
 };
 
 /* A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text. The CSV reader
@@ -44,9 +46,12 @@ static char *put_number(char *at, double value)
     return mempcpy(at, first, (size_t)(digits + sizeof digits - first));
 }
 
+/* Plain columns have nothing to say beyond their values. */
 static void note_columns(struct header *header, const struct nf_series *series)
 {
+    header->described |= series->status != NF_OK || series->sample_count == 0;
     for (size_t c = 0; c < series->column_count; c++) {
+        header->described |= series->columns[c].unit[0] != '\0';
         size_t known = 0;
         while (known < header->count &&
                strcmp(header->columns[known]->name, series->columns[c].name) != 0)
@@ -58,8 +63,35 @@ static void note_columns(struct header *header, const struct nf_series *series)
     }
 }
 
-static void write_series(const struct header *header, const struct nf_series *series,
-                         size_t run_number)
+/* The last two cells. They are filled only where a round begins, which keeps the file small. */
+static void end_described_row(const struct nf_run *run, const struct nf_series *series,
+                              const struct nf_round *round)
+{
+    bool is_first = !round || round->first == 0;
+    char *words = about_words(is_first ? run : NULL, is_first ? series : NULL, round);
+    char *date = text_cell(run->date), *about = text_cell(words);
+    printf(",%s,%s\n", date, about);
+    free(words);
+    free(date);
+    free(about);
+}
+
+/* For a series with no samples, or a run with no series: what failed is a result too. */
+static void write_empty_row(const struct header *header, const struct nf_run *run,
+                            const struct nf_series *series, size_t run_number)
+{
+    char *name = text_cell(series ? series->name : "");
+    printf("%s,,,,", name);
+    for (size_t c = 0; c < header->count; c++)
+        putchar(',');
+    if (run_number)
+        printf(",%zu", run_number);
+    end_described_row(run, series, NULL);
+    free(name);
+}
+
+static void write_series(const struct header *header, const struct nf_run *run,
+                         const struct nf_series *series, size_t run_number)
 {
     const double **values = xcalloc(header->count, sizeof *values);
     for (size_t c = 0; c < header->count; c++) {
@@ -67,7 +99,7 @@ static void write_series(const struct header *header, const struct nf_series *se
         values[c] = column ? column->values : NULL;
     }
     char *name = text_cell(series->name);
-    char *line = xcalloc(strlen(name) + (header->count + 6) * CELL_SIZE, 1),
+    char *line = xcalloc(strlen(name) + (header->count + 7) * CELL_SIZE, 1),
          *cells = stpcpy(line, name);
     for (size_t r = 0; r < series->round_count; r++) {
         const struct nf_round *round = &series->rounds[r];
@@ -82,10 +114,14 @@ static void write_series(const struct header *header, const struct nf_series *se
             for (size_t c = 0; c < header->count; c++)
                 at = values[c] ? put_number(at, values[c][i]) : stpcpy(at, ",");
             at = run_number ? put_number(at, (double)run_number) : at;
-            *at++ = '\n';
+            at = stpcpy(at, !header->described ? "\n" : i == round->first ? "" : ",,\n");
             fwrite_unlocked(line, 1, (size_t)(at - line), stdout);
+            if (header->described && i == round->first)
+                end_described_row(run, series, round);
         }
     }
+    if (series->sample_count == 0)
+        write_empty_row(header, run, series, run_number);
     free(line);
     free(name);
     free(values);
@@ -95,10 +131,13 @@ void export_csv(const struct results *results)
 {
     struct header header = {0};
     for (size_t r = 0; r < results->run_count; r++) {
-        if (results->runs[r].platform == NF_EMULATOR && r == 0)
+        const struct nf_run *run = &results->runs[r];
+        header.described |= run->platform != NF_IMPORTED || run->tool || run->date[0] ||
+                            !run->complete || !run->series_count;
+        if (run->platform == NF_EMULATOR && r == 0)
             notice("these samples come from an emulator: they are not hardware figures");
-        for (size_t i = 0; i < results->runs[r].series_count; i++)
-            note_columns(&header, &results->runs[r].series[i]);
+        for (size_t i = 0; i < run->series_count; i++)
+            note_columns(&header, &run->series[i]);
     }
     fputs("series,round,sample,start,flags", stdout);
     for (size_t c = 0; c < header.count; c++) {
@@ -106,9 +145,14 @@ void export_csv(const struct results *results)
         printf(",%s", name);
         free(name);
     }
-    puts(results->run_count > 1 ? ",run" : "");
-    for (size_t r = 0; r < results->run_count; r++)
-        for (size_t i = 0; i < results->runs[r].series_count && !ferror(stdout); i++)
-            write_series(&header, &results->runs[r].series[i], results->run_count > 1 ? r + 1 : 0);
+    printf("%s%s\n", results->run_count > 1 ? ",run" : "", header.described ? ",date,about" : "");
+    for (size_t r = 0; r < results->run_count; r++) {
+        const struct nf_run *run = &results->runs[r];
+        size_t run_number = results->run_count > 1 ? r + 1 : 0;
+        for (size_t i = 0; i < run->series_count && !ferror(stdout); i++)
+            write_series(&header, run, &run->series[i], run_number);
+        if (run->series_count == 0)
+            write_empty_row(&header, run, NULL, run_number);
+    }
     free(header.columns);
 }

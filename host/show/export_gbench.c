@@ -2,81 +2,128 @@
  * a repetition is a round's median, per call. */
 #include "core/summary.h"
 #include "host/cli/json.h"
+#include "host/model/about.h"
+#include "host/model/pool.h"
 #include "host/show/export.h"
-
 #include <stdlib.h>
 #include <string.h>
 
+/* One series of one run, as the format names it. */
+struct benchmark {
+    struct member member;
+    const char *name;
+    size_t family, run_number;
+};
+
 /* The column that gives the time, and the nanoseconds in one of its units. */
-static const struct nf_column *time_column(const struct nf_run *run, const struct nf_series *series,
-                                           double *ns)
+static const struct nf_column *time_column(struct member member, double *ns)
 {
-    const struct nf_column *tsc = nf_find_column(series, "tsc"), *column = nf_main_column(series);
-    double tsc_hz = (double)run->tsc_hz;
+    const struct nf_column *tsc = nf_find_role(member.series, NF_ROLE_TSC);
+    const struct nf_column *column = nf_main_column(member.series);
     *ns = 1;
     /* The format has no unit but time; the label and the context say what this really is. */
-    if (tsc && tsc->values && strcmp(tsc->unit, "instructions") == 0)
+    if (tsc && tsc->quantity == NF_INSTRUCTIONS)
         return tsc;
-    if (tsc && tsc->values && tsc_hz > 0) {
-        *ns = 1e9 / tsc_hz;
+    if (tsc && member.run->tsc_hz) {
+        *ns = 1e9 / (double)member.run->tsc_hz;
         return tsc;
     }
-    column = nf_find_column(series, "time") ? nf_find_column(series, "time") : column;
-    if (column && column->values && strcmp(column->unit, "ns") != 0)
+    if (!column || column->quantity != NF_NS)
+        column = nf_find_role(member.series, NF_ROLE_TIME);
+    if (!column || column->quantity != NF_NS)
         die("the series %s has no time in a known unit, which Google Benchmark's format needs; "
             "give --unit ns, us, ms or s, or use --csv",
-            series->name);
-    return column && column->values ? column : NULL;
+            member.series->name);
+    return column;
 }
 
-static json_object *add_entry(json_object *list, const struct nf_series *series, size_t family,
+/* It is read back as an import, which has no settings and no columns of ours. */
+static void add_about(json_object *entry, struct member member)
+{
+    struct nf_run run = *member.run;
+    struct nf_series series = {.status = member.series->status,
+                               .checksum = member.series->checksum};
+    run.platform = NF_IMPORTED;
+    char *words = about_words(&run, &series, NULL);
+    json_add_text(entry, "noisefloor", words);
+    free(words);
+}
+
+static json_object *add_entry(json_object *list, const struct benchmark *benchmark, size_t index,
                               size_t repetitions)
 {
     json_object *entry = json_add_object(list, NULL);
-    json_add_text(entry, "name", series->name);
-    json_add_number(entry, "family_index", (double)family);
+    json_add_text(entry, "name", benchmark->name);
+    json_add_number(entry, "family_index", (double)benchmark->family);
     json_add_number(entry, "per_family_instance_index", 0);
-    json_add_text(entry, "run_name", series->name);
+    json_add_text(entry, "run_name", benchmark->name);
     json_add_text(entry, "run_type", "iteration");
     json_add_number(entry, "repetitions", (double)repetitions);
+    json_add_number(entry, "repetition_index", (double)index);
     json_add_number(entry, "threads", 1);
     json_add_text(entry, "time_unit", "ns");
+    json_add_number(entry, "noisefloor_run", (double)benchmark->run_number);
+    if (index == 0)
+        add_about(entry, benchmark->member);
     return entry;
 }
 
-static void add_series(json_object *list, const struct nf_run *run, const struct nf_series *series,
-                       size_t family)
+static void add_failure(json_object *list, const struct benchmark *benchmark, const char *why)
 {
-    double ns, batch = (double)nf_series_batch(series);
-    const struct nf_column *time = time_column(run, series, &ns);
-    if (series->status != NF_OK) {
-        json_object *entry = add_entry(list, series, family, 1);
-        json_add_bool(entry, "error_occurred", true);
-        json_add_text(entry, "error_message", nf_fact(&series->facts, "why"));
+    json_object *entry = add_entry(list, benchmark, 0, 1);
+    json_add_bool(entry, "error_occurred", true);
+    json_add_text(entry, "error_message", why);
+}
+
+static void add_benchmark(json_object *list, const struct benchmark *benchmark)
+{
+    const struct nf_run *run = benchmark->member.run;
+    const struct nf_series *series = benchmark->member.series;
+    bool has_figures = false;
+    for (size_t c = 0; c < series->column_count; c++)
+        has_figures |= !isnan(series->columns[c].summary.median);
+    if (series->status != NF_OK || !has_figures) {
+        add_failure(list, benchmark,
+                    series->status ? nf_fact(&series->facts, "why") : "it has no samples");
         return;
     }
-    /* Another tool's samples are its repetitions already. */
+    double ns, batch = (double)nf_series_batch(series);
+    const struct nf_column *time = time_column(benchmark->member, &ns);
+    /* Another tool's samples are its repetitions already, and a summary is one. */
     bool by_sample = run->tool && series->round_count == 1;
-    size_t repetitions = !time ? 0 : by_sample ? series->sample_count : series->round_count;
+    size_t repetitions = !time->values ? 1 : by_sample ? series->sample_count : series->round_count;
     for (size_t i = 0; i < repetitions; i++) {
-        size_t first = by_sample ? i : series->rounds[i].first,
-               count = by_sample ? 1 : series->rounds[i].count;
-        double per_call = nf_median(time->values + first, count) * ns / batch;
-        json_object *entry = add_entry(list, series, family, repetitions);
-        json_add_number(entry, "repetition_index", (double)i);
-        json_add_number(entry, "iterations", (double)count * batch);
-        json_add_number(entry, "real_time", per_call);
-        json_add_number(entry, "cpu_time", per_call);
+        struct nf_round round = by_sample || !time->values
+                                    ? (struct nf_round){.first = i, .count = 1}
+                                    : series->rounds[i];
+        double median = time->values ? nf_median(time->values + round.first, round.count)
+                                     : time->summary.median;
+        json_object *entry = add_entry(list, benchmark, i, repetitions);
+        json_add_number(entry, "iterations", (double)round.count * batch);
+        json_add_number(entry, "real_time", median * ns / batch);
+        json_add_number(entry, "cpu_time", median * ns / batch);
         if (run->platform == NF_EMULATOR)
             json_add_text(entry, "label", "emulated: one ns stands for one instruction");
-        for (size_t c = 0; c < series->column_count; c++) {
-            const struct nf_column *column = &series->columns[c];
-            if (column->values && strcmp(column->name, "time") != 0 &&
+        for (const struct nf_column *column = series->columns;
+             column < series->columns + series->column_count; column++)
+            if (column->values && column->role != NF_ROLE_TIME &&
                 !json_object_object_get(entry, column->name))
                 json_add_number(entry, column->name,
-                                nf_median(column->values + first, count) / batch);
-        }
+                                nf_median(column->values + round.first, round.count) / batch);
     }
+}
+
+/* Whatever reads the output pools what has one name, so only what can be pooled shares one. */
+static struct benchmark name_benchmark(const struct pools *pools, struct member member,
+                                       size_t run_number)
+{
+    for (const struct pool *pool = pools_find(pools, member.series->name); pool;
+         pool = pool->namesake)
+        if (member_order(member, pool->last, TRAIT_COUNT) == 0)
+            return (struct benchmark){member, pool->name, (size_t)(pool - pools->items),
+                                      run_number};
+    return (struct benchmark){member, xasprintf("%s/run=%zu", member.series->name, run_number),
+                              pools->count + run_number, run_number};
 }
 
 void export_gbench(const struct results *results)
@@ -84,14 +131,27 @@ void export_gbench(const struct results *results)
     const struct nf_run *newest = &results->runs[results->run_count - 1];
     json_object *root = json_object_new_object(), *context = json_add_object(root, "context");
     json_add_text(context, "date", newest->date);
-    json_add_text(context, "host_name", newest->box.model);
+    json_add_text(context, "host_name", *newest->box.host ? newest->box.host : newest->box.model);
     json_add_text(context, "executable", "noisefloor");
     json_add_text(context, "noisefloor_platform", nf_platform_names[newest->platform]);
     if (newest->tsc_hz)
         json_add_number(context, "mhz_per_cpu", round((double)newest->tsc_hz / 1e6));
     json_object *list = json_add_array(root, "benchmarks");
-    for (size_t r = 0; r < results->run_count; r++)
-        for (size_t i = 0; i < results->runs[r].series_count; i++)
-            add_series(list, &results->runs[r], &results->runs[r].series[i], i);
+    struct pools pools = pools_gather(results);
+    for (size_t r = 0; r < results->run_count; r++) {
+        const struct nf_run *run = &results->runs[r];
+        for (size_t i = 0; i < run->series_count; i++) {
+            struct benchmark benchmark =
+                name_benchmark(&pools, (struct member){run, &run->series[i]}, r + 1);
+            add_benchmark(list, &benchmark);
+        }
+        if (run->series_count == 0)
+            add_failure(list,
+                        &(struct benchmark){{run, &(struct nf_series){.status = NF_SKIPPED}},
+                                            "refused",
+                                            pools.count + r + 1,
+                                            r + 1},
+                        run->refusal);
+    }
     json_print(root);
 }

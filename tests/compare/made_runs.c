@@ -1,5 +1,6 @@
 #include "tests/compare/made_runs.h"
 #include "core/fields.h"
+#include "core/plan/values.h"
 #include "core/summary.h"
 #include <stdlib.h>
 #include <string.h>
@@ -43,24 +44,35 @@ struct nf_series *make_series(struct nf_run *run, struct recipe recipe)
     unsigned mhz = OR(recipe.mhz, 2000);
     series->sample_count = rounds * each;
     series->flags = xcalloc(series->sample_count, 1);
-    nf_series_take(series, "witness", "interrupt");
+    series->start = xcalloc(series->sample_count, sizeof(double));
+    series->witness.flags = NF_FLAG_INTERRUPT;
+    nf_format(series->workload, sizeof series->workload, "%s", series->name);
+    nf_format(series->variant, sizeof series->variant, "%s", OR(recipe.variant, ""));
+    nf_series_name(series, true, SIZE_MAX, series->name);
+    for (enum nf_control control = 0; control < NF_CONTROL_COUNT; control++)
+        nf_series_take(series, nf_control_key(control),
+                       control == NF_CONTROL_CPU ? "0" : nf_control_rule(control)->key.fallback);
     double *ticks = add_values(
         series, "tsc", run->platform == NF_EMULATOR ? "instructions" : "ticks", recipe.step);
     double *cycles = recipe.no_cycles ? NULL : add_values(series, "cycles", "cycles", recipe.step);
 
     double level = OR(recipe.level, 100000) * exp(recipe.run_noise * made_normal()), layouts[10];
     for (size_t i = 0; i < ARRAY_LEN(layouts); i++)
-        layouts[i] = exp(recipe.layout_noise * made_normal());
+        layouts[i] = exp(recipe.layout_noise * made_normal()) * (i < recipe.bad_layouts ? 3 : 1);
     for (size_t i = 0; i < rounds; i++)
         *series_add_round(series) =
             (struct nf_round){.index = i,
                               .first = i * each,
                               .count = each,
-                              .layout.index = i % 10,
+                              .layout = {i % 10, .heap = 16 * (i % 10), .code = 4096},
                               .evidence = {.khz = mhz * 1000, .pinned = recipe.pinned}};
     for (size_t i = 0; i < series->sample_count; i++) {
         double value = level * layouts[i / each % 10] * exp(recipe.noise * made_normal()) *
                        (1 + recipe.drift * i / series->sample_count);
+        value *= recipe.spike_every && i % recipe.spike_every == recipe.spike_every - 1 ? 40 : 1;
+        /* A timer reads the steps that a sample happened to straddle. */
+        if (recipe.step > 0)
+            value = recipe.step * floor(value / recipe.step + made_uniform());
         bool interrupted = recipe.interrupt_every && i % recipe.interrupt_every == 0;
         series->flags[i] = interrupted ? NF_FLAG_INTERRUPT : 0;
         ticks[i] = round(value * 2000 / mhz * (interrupted ? 1.5 : 1));
@@ -102,7 +114,7 @@ void date_runs(struct results *results, unsigned first, unsigned stride)
 
 int made_clear(void **state __attribute__((unused)))
 {
-    study_free(&made_study);
+
     made_study = (struct study){0};
     results_free(&made[A]);
     results_free(&made[B]);
@@ -111,7 +123,7 @@ int made_clear(void **state __attribute__((unused)))
 
 const struct comparison *made_compare(void)
 {
-    study_free(&made_study);
+
     made_study = study_compare(&made[A], made[B].run_count ? &made[B] : NULL,
                                &(struct compare_options){.margin = DEFAULT_MARGIN});
     return made_study.count ? made_study.comparisons : NULL;

@@ -19,6 +19,9 @@ struct recipe {
     double run_noise;       /* between runs */
     double drift;           /* from a run's start to its end */
     size_t interrupt_every; /* such a sample has half as many ticks again, and the same cycles */
+    size_t spike_every;     /* such a sample takes 40 times as long */
+    size_t bad_layouts;     /* so many of the ten take three times as long */
+    const char *variant;
     double step;
     unsigned mhz; /* 2000; the TSC ticks at 2000 MHz */
     bool pinned, no_cycles;

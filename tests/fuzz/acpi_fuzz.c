@@ -25,7 +25,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     acpi_power_off_types(memory, (uint8_t[2]){0});
     size_t stored = acpi_watchdog_stop(memory, writes, ARRAY_LEN(writes));
     assert(stored <= ARRAY_LEN(writes));
-    box.used = 0;
     smbios_describe(memory, &box);
     if (port_from_spcr(data, size, &port))
         assert(port.address != 0);

@@ -31,7 +31,7 @@ void fuzz_show(char *text, size_t size)
     if (read_input(&input, &(struct read_options){0}, &results, &(struct nf_error){""})) {
         import_join_processes(&results);
         results_summarise(&results);
-        results_keep_newest_group(&results);
+
         for (size_t r = 0; r < results.run_count; r++) {
             const struct nf_run *run = &results.runs[r];
             for (size_t i = 0; i < run->series_count; i++)

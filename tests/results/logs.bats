@@ -2,8 +2,13 @@ load ../common
 
 SAMPLE=$ROOT/tests/results/version-1.log
 
+# The columns that the first release wrote stay first, and as they were.
+is_released_csv() {
+    sed -E 's/(,[^,"]*|,"[^"]*"){2}$//' | diff - "$ROOT/tests/results/version-1.csv"
+}
+
 @test "the sample of log format 1 opens whole" {
-    noisefloor export "$SAMPLE" --csv | diff - "$ROOT/tests/results/version-1.csv"
+    noisefloor export "$SAMPLE" --csv | is_released_csv
     noisefloor show --json "$SAMPLE" | jq -e '.runs | length == 1 and .[0].complete and .[0].plan != null'
     noisefloor export "$SAMPLE" --machine | grep -q '^cpuid 00000001 00 '
 }
@@ -14,7 +19,7 @@ SAMPLE=$ROOT/tests/results/version-1.log
     sed 's/^/[12:00:01] \x1b[0m/; 5~7s/$/BdsDxe: loading @nf Boot0001\n\x00\xff/' "$SAMPLE" >chatter
     sed p "$SAMPLE" >doubled
     for form in crlf utf16 chatter doubled; do
-        noisefloor export "$form" --csv | diff - "$ROOT/tests/results/version-1.csv"
+        noisefloor export "$form" --csv | is_released_csv
         noisefloor show --json "$form" | jq -e '.runs | length == 1 and .[0].complete'
     done
 }
@@ -42,8 +47,9 @@ SAMPLE=$ROOT/tests/results/version-1.log
     noisefloor linux workloads=empty runs=5 -o log
     noisefloor linux workloads=empty runs=7 -o log
     noisefloor show --json log | jq -e '[.runs[].series[0].samples] == [5, 7]'
-    run -0 noisefloor export log --csv
-    [[ $output == *'using the newest 1 of 2 runs'* ]]
+    [ "$(noisefloor export log --csv | wc -l)" -eq $((1 + 5 + 7)) ]
+    run -0 noisefloor explain log
+    [[ $output == *'1 older version in the same log'*'7 samples'* ]]
     cp log before
     run -2 noisefloor report before -o log
     cmp log before

@@ -29,22 +29,125 @@ TEST(the_os_adds_to_the_median_in_cycles_and_to_the_tail_in_ticks)
     assert_string_equal(made_compare()->os_cost, sentence);
 }
 
-TEST(without_cycles_another_clock_is_not_blamed_on_the_os)
+/* Cycles do not help: code that waits for memory takes more of them at a higher clock. */
+TEST(at_another_clock_only_tails_and_disturbances_are_put_down_to_the_os)
 {
-    struct recipe turbo = hosted;
-    turbo.no_cycles = true;
-    turbo.mhz = 3900;
-    make_both(turbo);
-    const struct comparison *found = made_compare();
-    assert_string_equal(found->sides[A].column, "tsc");
-    assert_non_null(strstr(found->os_cost, "Nothing is attributed"));
-    assert_non_null(strstr(found->os_cost, "freq=3900MHz"));
-    assert_true(notes_mention(&made_study.unfair, "only A has cycles"));
+    for (int no_cycles = 0; no_cycles < 2; no_cycles++) {
+        struct recipe turbo = hosted;
+        turbo.no_cycles = no_cycles;
+        turbo.mhz = 3900;
+        made_clear(NULL);
+        make_both(turbo);
+        for (size_t i = 0; i < 5; i++) {
+            made[A].runs[i].series->asked_khz = 2000000;
+            nf_series_take(made[B].runs[i].series, "found-freq", "powersave governor");
+        }
+        const struct comparison *found = made_compare();
+        assert_true(isnan(found->ratio.estimate));
+        assert_memory_equal(found->os_cost, "Linux takes p99.9 from 0% to 50.0%", 34);
+        assert_non_null(strstr(found->os_cost, "disturbs 2.50%"));
+        assert_non_null(strstr(found->os_cost, "-d 2000000 -u 2000000"));
 
-    made_clear(NULL);
-    turbo.mhz = 2010;
-    make_both(turbo);
+        /* The advice is followed, and the new runs go after the old ones in the same log. */
+        turbo.mhz = 2010;
+        make_runs(&made[B], turbo);
+        for (size_t i = 5; i < 10; i++)
+            made[B].runs[i].series->asked_khz = 2000000;
+        assert_non_null(strstr(made_compare()->os_cost, "Linux adds"));
+    }
+}
+
+static void set_in_every_run(int side, const char *key, const char *value)
+{
+    for (struct nf_run *run = made[side].runs; run < made[side].runs + made[side].run_count; run++)
+        nf_series_take(run->series, key, value);
+}
+
+TEST(a_control_that_was_kept_is_unknown_and_not_different)
+{
+    make_both(hosted);
+    set_in_every_run(A, "found-prefetch", "on");
+    set_in_every_run(A, "got-prefetch", "on");
     assert_non_null(strstr(made_compare()->os_cost, "Linux adds"));
+    assert_int_equal(made_study.unfair.count, 0);
+
+    /* A state that Linux chose is a part of what it adds. */
+    set_in_every_run(A, "got-ssbd", "off");
+    set_in_every_run(B, "got-ssbd", "on");
+    assert_non_null(strstr(made_compare()->os_cost, "Linux adds"));
+    assert_true(notes_mention(&made_study.unfair, "Other ssbd: off in A, on in B"));
+
+    set_in_every_run(A, "prefetch", "off");
+    set_in_every_run(A, "got-prefetch", "off");
+    assert_non_null(strstr(made_compare()->os_cost, "Nothing is attributed"));
+}
+
+TEST(a_parameter_of_any_name_counts)
+{
+    static const char *const names[] = {"rate", "samplefreq", "max-khz", "found-it", "got-it"};
+    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+        made_clear(NULL);
+        make_both(hosted);
+        set_in_every_run(A, names[i], "1");
+        set_in_every_run(B, names[i], "2");
+        assert_true(made_compare()->differences & OTHER_PLAN);
+        assert_true(notes_mention(&made_study.unfair, names[i]));
+    }
+}
+
+static void add_on_core(struct nf_run *run, const char *name, const char *cpu, const char *type,
+                        double level)
+{
+    struct nf_series *series = make_series(run, (struct recipe){.level = level});
+    nf_format(series->name, sizeof series->name, "%s", name);
+    nf_series_take(series, "cpu", cpu);
+    nf_series_take(series, "core-type", type);
+    series->settings[NF_CONTROL_CPU].swept = true;
+}
+
+TEST(cores_are_paired_by_type_whatever_their_numbers)
+{
+    struct nf_run *image = results_add_run(&made[A], NF_BARE_METAL),
+                  *on_linux = results_add_run(&made[B], NF_LINUX);
+    add_on_core(image, "sum/cpu=0", "0", "big", 1000);
+    add_on_core(image, "sum/cpu=2", "2", "small", 3000);
+    add_on_core(on_linux, "sum/cpu=2", "2", "big", 1000);
+    add_on_core(on_linux, "sum/cpu=4", "4", "small", 3000);
+    const struct comparison *found = made_compare();
+    assert_int_equal(made_study.count, 2);
+    assert_int_equal(made_study.unmatched_count, 0);
+    assert_true(found[0].ratio.estimate == 1 && found[1].ratio.estimate == 1);
+}
+
+TEST(a_counter_is_found_in_whichever_pass_holds_it)
+{
+    for (int side = A; side < SIDES; side++) {
+        struct nf_run *run = results_add_run(&made[side], side == A ? NF_BARE_METAL : NF_LINUX);
+        for (uint32_t pass = 1; pass <= 3; pass++) {
+            struct nf_series *series = make_series(run, (struct recipe){0});
+            series->pass = pass > 1 ? pass : 0;
+            nf_series_name(series, true, SIZE_MAX, series->name);
+            series->columns[1].role = NF_ROLE_EVENT;
+            nf_format(series->columns[1].name, 16, pass == 2u + side ? "wanted" : "other");
+        }
+    }
+    struct study study =
+        study_compare(&made[A], &made[B], &(struct compare_options){.counter = "wanted"});
+    assert_int_equal(study.count, 1);
+    assert_int_equal(study.unmatched_count, 0);
+    assert_string_equal(study.comparisons->sides[A].pool->name, "sum/pass=2");
+    assert_string_equal(study.comparisons->sides[B].pool->name, "sum/pass=3");
+}
+
+TEST(cycles_of_other_rings_give_way_to_the_tsc)
+{
+    make_both(hosted);
+    for (size_t i = 0; i < 5; i++) {
+        made[A].runs[i].series->columns[1].rings = NF_RINGS_ALL;
+        made[B].runs[i].series->columns[1].rings = NF_RINGS_USER;
+    }
+    assert_string_equal(made_compare()->sides[B].column, "tsc");
+    assert_true(notes_mention(&made_study.unfair, "Other rings"));
 }
 
 TEST(what_is_unfair_is_named)
@@ -58,20 +161,23 @@ TEST(what_is_unfair_is_named)
     for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
         made_clear(NULL);
         make_both(no_cycles);
-        nf_run_take(&made[A].runs[4], rows[i][0], "2000");
-        nf_run_take(&made[B].runs[4], rows[i][0], "3000");
+        for (size_t run = 0; run < 5; run++) {
+            nf_run_take(&made[A].runs[run], rows[i][0], "2000");
+            nf_run_take(&made[B].runs[run], rows[i][0], "3000");
+        }
         const struct comparison *found = made_compare();
         assert_true(notes_mention(&made_study.unfair, rows[i][1]));
-        assert_int_equal(strstr(found->os_cost, "Nothing is attributed") != NULL, i > 0);
+        assert_int_equal(strstr(found->os_cost, "Nothing is attributed") != NULL, i == 1 || i == 2);
+        assert_int_equal(strstr(found->os_cost, "Linux adds") != NULL, i == 0);
     }
 }
 
 TEST(a_page_size_counts_as_it_read_back)
 {
     make_both(hosted);
-    nf_series_take(made[A].runs[4].series, "pagesize", "2M");
-    nf_series_take(made[B].runs[4].series, "pagesize", "2M");
-    nf_series_take(made[B].runs[4].series, "got-pagesize", "4K");
+    set_in_every_run(A, "pagesize", "2M");
+    set_in_every_run(B, "pagesize", "2M");
+    set_in_every_run(B, "got-pagesize", "4K");
     made_compare();
     assert_true(notes_mention(&made_study.unfair, "Other page size: 2M in A, 4K in B"));
 }
@@ -79,8 +185,8 @@ TEST(a_page_size_counts_as_it_read_back)
 TEST(another_batch_gets_no_verdict)
 {
     make_both(hosted);
-    nf_series_take(made[A].runs[4].series, "batch", "1");
-    nf_series_take(made[B].runs[4].series, "batch", "10");
+    set_in_every_run(A, "batch", "1");
+    set_in_every_run(B, "batch", "10");
     assert_int_equal(made_compare()->verdict, UNDECIDED);
 }
 
@@ -125,7 +231,7 @@ TEST(units_are_never_compared_across)
         {"ticks", "", "cycles", "", false},
         {"tsc", "instructions", "tsc", "ticks", false},
         {"time", "ns", "time", "", false},
-        {"time_ms", "", "time_us", "", false},
+        {"time", "ms", "time", "us", false},
         {"loads", "events", "stores", "events", false},
         {"ticks", "", "tsc", "ticks", true},
         {"old", "ns", "time", "ns", true},
@@ -154,7 +260,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MADE_TEST(the_os_adds_to_the_median_in_cycles_and_to_the_tail_in_ticks),
-        MADE_TEST(without_cycles_another_clock_is_not_blamed_on_the_os),
+        MADE_TEST(at_another_clock_only_tails_and_disturbances_are_put_down_to_the_os),
+        MADE_TEST(a_control_that_was_kept_is_unknown_and_not_different),
+        MADE_TEST(a_parameter_of_any_name_counts),
+        MADE_TEST(cores_are_paired_by_type_whatever_their_numbers),
+        MADE_TEST(a_counter_is_found_in_whichever_pass_holds_it),
+        MADE_TEST(cycles_of_other_rings_give_way_to_the_tsc),
+
         MADE_TEST(what_is_unfair_is_named),
         MADE_TEST(a_page_size_counts_as_it_read_back),
         MADE_TEST(another_batch_gets_no_verdict),

@@ -100,7 +100,8 @@ TEST(sides_that_did_not_take_turns_must_beat_drift)
     assert_int_equal(made_compare()->verdict, SLOWER);
 
     compare_recipes(hosted, at_level(hosted, 104000));
-    nf_run_take(&made[B].runs[4], "tool", "hyperfine");
+    for (size_t i = 0; i < made[B].run_count; i++)
+        made[B].runs[i].tool = NF_HYPERFINE;
     assert_int_equal(made_compare()->verdict, UNDECIDED);
 
     compare_recipes(hosted, at_level(hosted, 150000));
@@ -111,10 +112,10 @@ TEST(sides_that_did_not_take_turns_must_beat_drift)
 
 TEST(variants_are_paired_by_round)
 {
-    struct recipe old = {NF_LINUX, "sum/variant=old/size=4K", .noise = 0.002, .drift = 0.5};
+    struct recipe old = {NF_LINUX, .variant = "old", .noise = 0.002, .drift = 0.5};
     struct recipe new = at_level(old, 103000), twin = old;
-    new.name = "sum/variant=new/size=4K";
-    twin.name = "sum/variant=twin/size=4K";
+    new.variant = "new";
+    twin.variant = "twin";
     struct nf_run *run = make_runs(&made[A], old);
     make_series(run, (struct recipe){.name = "other"});
     make_series(run, new);
@@ -122,7 +123,9 @@ TEST(variants_are_paired_by_round)
 
     const struct comparison *found = made_compare();
     assert_int_equal(made_study.count, 2);
-    assert_string_equal(found->name, "sum/size=4K");
+    assert_string_equal(found->name, "sum");
+    assert_int_equal(found->sides[A].replicates.count, 10);
+    assert_int_equal(made_study.unmatched->gap, GAP_NO_PARTNER);
     assert_int_equal(found->basis, BASIS_PAIRED_ROUNDS);
     assert_int_equal(found[0].verdict, SLOWER);
     assert_int_equal(found[1].verdict, SAME);
@@ -131,6 +134,46 @@ TEST(variants_are_paired_by_round)
     for (size_t i = 0; i < run->series[2].round_count; i++)
         run->series[2].rounds[i].index += 15;
     assert_int_equal(made_compare()->verdict, UNDECIDED);
+}
+
+static const struct comparison *compare_variants(struct recipe old, double level)
+{
+    struct recipe new = at_level(old, level);
+    old.variant = "old";
+    new.variant = "new";
+    made_clear(NULL);
+    make_series(make_runs(&made[A], old), new);
+    return made_compare();
+}
+
+/* With each round taken as a measurement, over one in ten of these is called a change. */
+TEST(rounds_that_share_a_layout_are_one_measurement)
+{
+    unsigned misses = 0;
+    for (int trial = 0; trial < 400; trial++) {
+        struct interval ratio =
+            compare_variants((struct recipe){NF_LINUX, .layout_noise = 0.2}, 100000)->ratio;
+        misses += ratio.low > 1 || ratio.high < 1;
+    }
+    assert_in_range(misses, 0, 20);
+    const struct comparison *found =
+        compare_variants((struct recipe){.platform = NF_LINUX}, 200000);
+    for (size_t i = 0; i < 20; i++)
+        made[A].runs->series[0].rounds[i].layout.heap =
+            made[A].runs->series[1].rounds[i].layout.heap = 0;
+    assert_int_equal(found->verdict, SLOWER);
+    assert_int_equal(made_compare()->verdict, UNDECIDED);
+    assert_true(notes_mention(&made_compare()->notes, "6 layouts"));
+}
+
+TEST(a_rate_is_better_when_higher)
+{
+    struct nf_series *old =
+        make_list(&made[A], "speed", "", (double[]){100, 101, 100, 102, 101}, 5);
+    struct nf_series *new = make_list(&made[B], "speed", "", (double[]){70, 71, 70, 69, 70}, 5);
+    old->columns->role = new->columns->role = NF_ROLE_RATE;
+    assert_int_equal(made_compare()->verdict, SLOWER);
+    assert_float_equal(made_compare()->ratio.estimate, 0.7, 0.01);
 }
 
 TEST(six_shared_runs_are_paired_by_run)
@@ -192,22 +235,24 @@ TEST(summaries_without_samples_count_as_runs)
     assert_false(comparison_histograms(made_compare(), 12, histograms));
 }
 
-TEST(nothing_is_claimed_finer_than_the_timer)
+TEST(a_change_under_one_timer_step_is_found_at_the_margin_that_was_asked)
 {
-    struct recipe coarse = {NF_LINUX, .runs = 5, .level = 520, .step = 26};
-    assert_int_equal(compare_recipes(coarse, at_level(coarse, 546))->verdict, SAME);
-    assert_int_equal(compare_recipes(coarse, at_level(coarse, 572))->verdict, SLOWER);
+    struct recipe coarse = {NF_LINUX, .runs = 5, .per_round = 50, .level = 525, .step = 26};
+    assert_int_equal(compare_recipes(coarse, coarse)->verdict, SAME);
+    assert_int_equal(compare_recipes(coarse, at_level(coarse, 536))->verdict, SLOWER);
+    assert_float_equal(made_compare()->ratio.estimate, 536.0 / 525, 0.003);
+    assert_float_equal(made_compare()->margin, DEFAULT_MARGIN, 0);
     const struct comparison *found = compare_recipes(at_level(coarse, 104), at_level(coarse, 208));
     assert_int_equal(found->verdict, UNDECIDED);
     assert_true(notes_mention(&found->notes, "batch="));
 }
 
-TEST(an_emulators_exact_counts_need_four_runs_too)
+TEST(an_emulators_counts_are_exact_for_one_seed)
 {
     struct recipe emulated = {NF_EMULATOR, .rounds = 1, .no_cycles = true};
-    assert_int_equal(compare_recipes(emulated, emulated)->verdict, UNDECIDED);
-    emulated.runs = 4;
     assert_int_equal(compare_recipes(emulated, emulated)->verdict, SAME);
+    made[B].runs->seed = NF_KNOWN(2);
+    assert_int_equal(made_compare()->verdict, UNDECIDED);
     const struct comparison *found = compare_recipes(emulated, at_level(emulated, 102000));
     assert_int_equal(found->verdict, SLOWER);
     assert_string_equal(found->unit, "instructions");
@@ -238,12 +283,14 @@ int main(void)
         MADE_TEST(noise_between_runs_or_layouts_rarely_passes_for_change),
         MADE_TEST(sides_that_did_not_take_turns_must_beat_drift),
         MADE_TEST(variants_are_paired_by_round),
+        MADE_TEST(rounds_that_share_a_layout_are_one_measurement),
+        MADE_TEST(a_rate_is_better_when_higher),
         MADE_TEST(six_shared_runs_are_paired_by_run),
         MADE_TEST(five_runs_near_115_against_five_of_exactly_78_8),
         MADE_TEST(a_long_list_is_one_run_unless_each_sample_was_a_process),
         MADE_TEST(summaries_without_samples_count_as_runs),
-        MADE_TEST(nothing_is_claimed_finer_than_the_timer),
-        MADE_TEST(an_emulators_exact_counts_need_four_runs_too),
+        MADE_TEST(a_change_under_one_timer_step_is_found_at_the_margin_that_was_asked),
+        MADE_TEST(an_emulators_counts_are_exact_for_one_seed),
         MADE_TEST(overlaid_histograms_share_bins_and_lose_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

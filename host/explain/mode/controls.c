@@ -30,14 +30,12 @@ struct experiment {
     struct attempt attempts[MAX_CONTROLS];
 };
 
-static const struct nf_series *series_of(const struct pool *pool)
+const struct pool *baseline_of(const struct pools *pools, const struct pool *pool)
 {
-    return pool->count ? pool_series(pool) : pool->failed;
-}
-
-const char *baseline_of(const struct pool *pool)
-{
-    return series_of(pool)->baseline;
+    const struct pool *baseline = pools_find(pools, pool->last.series->baseline);
+    while (baseline && baseline->last.run != pool->last.run)
+        baseline = baseline->namesake;
+    return baseline;
 }
 
 static bool has_rounds(const struct halves *halves)
@@ -49,7 +47,7 @@ static void add_attempt(struct experiment *experiment, const struct pool *pool,
                         struct explanation *out)
 {
     struct attempt *attempt = &experiment->attempts[experiment->count++];
-    const struct nf_series *series = series_of(pool);
+    const struct nf_series *series = pool_series(pool);
     struct trace trace = trace_open(pool);
     if (series->changed == NF_CONTROL_LAYOUT)
         attempt->held_parts = NF_VARY_ALL & ~series->settings[NF_CONTROL_LAYOUT].asked.value;
@@ -203,8 +201,8 @@ static void conclude(struct experiment *experiment, struct explanation *out)
         retire_open_questions(out);
 }
 
-void judge_controls(const struct pools *pools, const struct trace *baseline,
-                    struct explanation *out)
+void judge_controls(const struct pools *pools, const struct pool *pool,
+                    const struct trace *baseline, struct explanation *out)
 {
     if (baseline->pieces->run->mode != NF_MODE_INVESTIGATE)
         return;
@@ -213,7 +211,7 @@ void judge_controls(const struct pools *pools, const struct trace *baseline,
         .baseline = halves_open(baseline, nf_main_column(baseline->pieces->series)->name),
     };
     for (size_t i = 0; i < pools->count && experiment.count < MAX_CONTROLS; i++)
-        if (strcmp(baseline_of(&pools->items[i]), out->name) == 0)
+        if (baseline_of(pools, &pools->items[i]) == pool)
             add_attempt(&experiment, &pools->items[i], out);
     bool judged = has_rounds(&experiment.baseline) && experiment.baseline.of[1].centre > 0;
     bool confirmed = false;

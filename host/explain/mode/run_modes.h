@@ -4,11 +4,11 @@
 #include "host/explain/findings.h"
 #include "host/explain/trace.h"
 
-/* The name of the series that this one is a control for, or "". */
-const char *baseline_of(const struct pool *pool);
+/* The series that this one is a control for, or NULL. */
+const struct pool *baseline_of(const struct pools *pools, const struct pool *pool);
 /* Judges the baseline's controls, and puts those that are confirmed before its other findings. */
-void judge_controls(const struct pools *pools, const struct trace *baseline,
-                    struct explanation *out);
+void judge_controls(const struct pools *pools, const struct pool *pool,
+                    const struct trace *baseline, struct explanation *out);
 /* Notes why a control was not tried, with the command that can try it on Linux if there is one. */
 void note_untried(const struct trace *baseline, const struct nf_series *control, const char *why,
                   struct explanation *out);

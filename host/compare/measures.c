@@ -1,0 +1,143 @@
+/* The figures of each replicate: its median, and for the gate its mean, floor and tails. */
+#include "core/summary.h"
+#include "host/compare/steps.h"
+#include "host/stats/ranks.h"
+#include <stdlib.h>
+
+#define NEAR_STEPS 2
+#define HUGE_COST  1e100 /* of a rate of 0 */
+
+static bool is_rate(const struct side *side)
+{
+    return side_column(side)->role == NF_ROLE_RATE;
+}
+
+static double cost_of(const struct side *side, double value)
+{
+    return is_rate(side) ? 1 / value : value;
+}
+
+/* A median can only be a reading of the timer. But samples straddle its steps at random, so the
+ * mean of those near the median resolves far less than one step. */
+static double fine_median(const struct stretch *stretch, const char *name, const double *values)
+{
+    const struct nf_column *column = nf_find_column(stretch->series, name);
+    double median = stretch->is_run ? column->summary.median
+                    : values        ? nf_median(values, stretch->count)
+                                    : NAN;
+    double sum = 0, near = 0;
+    if (!values || column->step <= 1)
+        return median;
+    /* The half step keeps the edge between two readings. */
+    for (size_t i = 0; i < stretch->count; i++) {
+        bool is_near = fabs(values[i] - median) < (NEAR_STEPS + 0.5) * column->step;
+        sum += is_near ? values[i] : 0;
+        near += is_near;
+    }
+    return near > 0 ? sum / near : median;
+}
+
+static double log_cost(const struct side *side, double value)
+{
+    return value > 0 ? log(cost_of(side, value)) : NAN;
+}
+
+static double mean_cost(const struct side *side, const struct stretch *stretch, unsigned without)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; stretch->values && i < stretch->count; i++) {
+        if (stretch->flags && stretch->flags[i] & without)
+            continue;
+        sum += cost_of(side, stretch->values[i]);
+        count++;
+    }
+    return sum / count;
+}
+
+double stretch_excess(const struct side *side, const struct stretch *stretch)
+{
+    double median = cost_of(side, fine_median(stretch, side->column, stretch->values));
+    return mean_cost(side, stretch, NF_FLAG_SWITCH) / median - 1;
+}
+
+static double measure_stretch(const struct side *side, const struct stretch *stretch,
+                              enum measure measure)
+{
+    double median;
+    if (measure == MEASURE_LOG_MEDIAN)
+        return log_cost(side, fine_median(stretch, side->column, stretch->values));
+    if (measure == MEASURE_LOG_ELAPSED)
+        return log_cost(side, fine_median(stretch, side->tail_column, stretch->tails));
+    if (measure == MEASURE_LOG_MEAN)
+        return mean_cost(side, stretch, 0);
+    if (stretch->is_run)
+        return nf_find_column(stretch->series, side->column)->summary.floor;
+    return nf_floor(stretch->values, stretch->count, side_column(side)->step, &median);
+}
+
+/* Of the rounds of one layout, the lower middle one speaks for it: a disturbance only ever adds
+ * time, and what is due to the layout is in all of them. A mean is of all, as it is total time. */
+static double measure_replicate(const struct side *side, struct replicate *replicate,
+                                enum measure measure)
+{
+    double *values = xcalloc(replicate->count, sizeof *values), sum = 0;
+    for (size_t i = 0; i < replicate->count; i++)
+        sum += values[i] = measure_stretch(side, &replicate->stretches[i], measure);
+    sort_values(values, replicate->count);
+    double typical = isnan(sum) ? NAN : values[(replicate->count - 1) / 2];
+    if (measure == MEASURE_LOG_MEDIAN)
+        replicate->highest = values[replicate->count - 1];
+    free(values);
+    return measure == MEASURE_LOG_MEAN ? log(sum / replicate->count) : typical;
+}
+
+static size_t sample_count(const struct replicate *replicate)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < replicate->count; i++)
+        count += replicate->stretches[i].tails ? replicate->stretches[i].count : 0;
+    return count;
+}
+
+/* Each tail, as a distance above the median. No quantile is taken beyond `reach`. */
+static void measure_tails(struct side *side, size_t index, double reach)
+{
+    const struct replicate *replicate = &side->replicates.items[index];
+    size_t count = sample_count(replicate), used = 0;
+    const double *costs = replicate->stretches->tails;
+    double *copy = replicate->count > 1 || is_rate(side) ? xcalloc(count, sizeof *copy) : NULL,
+           at[3];
+    for (const struct stretch *stretch = replicate->stretches; copy && used < count; stretch++)
+        for (size_t i = 0; stretch->tails && i < stretch->count; i++)
+            copy[used++] = fmin(cost_of(side, stretch->tails[i]), HUGE_COST);
+    nf_quantiles(copy ? copy : costs, count, (double[]){0.5, fmin(0.99, reach), fmin(0.999, reach)},
+                 3, at);
+    free(copy);
+    for (enum tail tail = TAIL_P99; tail <= TAIL_P999; tail++)
+        side->replicates.values[MEASURE_P99 + tail][index] =
+            tail_is_known(tail, side->figures.sample_count) ? at[1 + tail] / at[0] - 1 : NAN;
+}
+
+void take_measures(struct comparison *comparison, bool all)
+{
+    /* A replicate too short to have a p99 has a slow end all the same. Both sides are read at the
+     * quantile that the shortest one reaches, so that the longer is not found worse for its length.
+     */
+    size_t shortest = SIZE_MAX;
+    for (struct side *side = comparison->sides; side < comparison->sides + SIDES; side++)
+        for (size_t i = 0; i < side->replicates.count; i++)
+            shortest = NF_MIN(shortest, sample_count(&side->replicates.items[i]));
+    double reach = fmax(1 - 1.0 / shortest, 0.5);
+
+    for (struct side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        struct replicates *replicates = &side->replicates;
+        for (enum measure measure = 0; measure < (all ? MEASURE_COUNT : 1); measure++) {
+            replicates->values[measure] = xcalloc(replicates->count, sizeof(double));
+            for (size_t i = 0; measure < MEASURE_P99 && i < replicates->count; i++)
+                replicates->values[measure][i] =
+                    measure_replicate(side, &replicates->items[i], measure);
+        }
+        for (size_t i = 0; all && i < replicates->count; i++)
+            measure_tails(side, i, reach);
+    }
+}
