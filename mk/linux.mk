@@ -23,5 +23,5 @@ $(B)/lib/noisefloor-linux: $(call objects,static,$(STATIC_SOURCES))
 		-Wl,--start-group $(MUSL_LIBC) -lgcc -Wl,--end-group -o $@
 
 linux_platform_test_SOURCES := tests/linux/fake_root.c
-linux_counters_test_SOURCES := tests/linux/fake_root.c tests/linux/fake_perf.c
+linux_counters_test_SOURCES := tests/linux/fake_root.c tests/linux/fake_perf.c tests/loop/flush_spy.c
 $(B)/lint/tests/linux/unruly.tidy: TIDY_FLAGS = $(WORKLOAD_FLAGS)

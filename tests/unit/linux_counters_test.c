@@ -3,6 +3,7 @@
 #include "host/linux/system/cpus.h"
 #include "tests/linux/fake_perf.h"
 #include "tests/linux/fake_root.h"
+#include "tests/loop/flush_spy.h"
 #include "tests/unit/unit.h"
 #include <stdlib.h>
 #include <string.h>
@@ -228,6 +229,41 @@ TEST(the_clock_is_pinned_only_if_held_and_measured_there)
     assert_int_equal(series.asked_khz, 1234000);
 }
 
+TEST(a_clock_two_percent_off_is_not_pinned)
+{
+    start();
+    uint64_t khz = 2 * meter_tsc_hz() / 1000;
+    assert_true(pinned_with_limits(khz * 1.005, khz * 1.005));
+    assert_true(pinned_with_limits(khz * 0.995, khz * 0.995));
+    assert_false(pinned_with_limits(khz * 1.02, khz * 1.02));
+    assert_false(pinned_with_limits(khz * 0.98, khz * 0.98));
+}
+
+static const struct nf_span spans[] = {{0x1000, 64}, {0x9000, 4096}};
+
+static void chill_with(enum nf_warmth cache, enum nf_warmth predictors)
+{
+    struct nf_error error;
+    flush_spy = (struct flush_spy){0};
+    setup.settings.cache = cache;
+    setup.settings.predictors = predictors;
+    prepare("none", 0);
+    assert_true(meter_begin(&setup, &error));
+    meter_chill(spans, ARRAY_LEN(spans));
+    meter_end(&evidence);
+    assert_int_equal(flush_spy.caches, cache == NF_COLD);
+    assert_int_equal(flush_spy.predictors, predictors == NF_COLD);
+}
+
+TEST(cold_caches_and_cold_predictors_are_each_flushed)
+{
+    start();
+    chill_with(NF_WARM, NF_COLD);
+    chill_with(NF_COLD, NF_WARM);
+    assert_ptr_equal(flush_spy.spans, spans);
+    assert_int_equal(flush_spy.span_count, ARRAY_LEN(spans));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +276,8 @@ int main(void)
         cmocka_unit_test(an_efficiency_core_uses_its_own_pmu),
         cmocka_unit_test(without_counters_the_tsc_is_left_with_the_remedy),
         cmocka_unit_test(the_clock_is_pinned_only_if_held_and_measured_there),
+        cmocka_unit_test(a_clock_two_percent_off_is_not_pinned),
+        cmocka_unit_test(cold_caches_and_cold_predictors_are_each_flushed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
 /* What the real drivers report when the modelled hardware misbehaves. */
+#include "core/view.h"
+#include "tests/loop/flush_spy.h"
 #include "tests/model/rig/rig.h"
 #include "tests/unit/fields.h"
 #include "tests/unit/unit.h"
@@ -135,6 +137,54 @@ TEST(throttling_spoils_its_own_round_and_no_other)
     check_sound(throttle_one_round);
 }
 
+static void throttle_for_an_instant(unsigned sample)
+{
+    if (sample != 4)
+        return;
+    model_throttle(this_cpu, true);
+    model_run(this_cpu, 10, 100);
+    model_throttle(this_cpu, false);
+}
+
+static void dip_unmeasurably(void)
+{
+    series.before = throttle_for_an_instant;
+    series_run(&series, defaults, "default");
+    expect(near(series.evidence.khz, series.fastest_khz, 0.01), "the dip shows in the mean");
+    expect(!series.evidence.pinned, "it is called pinned");
+}
+
+TEST(a_dip_too_short_to_move_the_mean_clock_still_unpins_its_round)
+{
+    check_one("haswell", BOOT_FRESH, (struct model_faults){0}, dip_unmeasurably);
+    check_one("skylake-hwp", BOOT_MANAGED, (struct model_faults){0}, dip_unmeasurably);
+}
+
+static const struct nf_span spans[] = {{0x1000, 64}, {0x9000, 4096}};
+
+static void chill(unsigned sample)
+{
+    (void)sample;
+    meter_chill(spans, ARRAY_LEN(spans));
+}
+
+static void flush_each(void)
+{
+    series.before = chill;
+    series_run(&series, (struct nf_settings){.cache = NF_COLD}, "default");
+    expect(flush_spy.caches == RIG_SAMPLES && flush_spy.predictors == 0 &&
+               flush_spy.spans == spans && flush_spy.span_count == ARRAY_LEN(spans),
+           "cache=cold did not flush just the spans");
+    series_run(&series, (struct nf_settings){.predictors = NF_COLD}, "default");
+    expect(flush_spy.caches == RIG_SAMPLES && flush_spy.predictors == RIG_SAMPLES,
+           "predictors=cold did not flush just the predictors");
+}
+
+TEST(cold_caches_and_cold_predictors_are_each_flushed)
+{
+    check_one("skylake-hwp", BOOT_FRESH, (struct model_faults){0}, flush_each);
+}
+
 static void measure_by_tsc(void)
 {
     series_run(&series, defaults, "branches,branch-misses");
@@ -177,6 +227,25 @@ static void count_branches(void)
 TEST(a_counter_that_counts_wrongly_is_marked_or_avoided)
 {
     check((struct model_faults){.pmu = PMU_OVERCOUNTS}, count_branches);
+}
+
+static void judge_boot(void)
+{
+    char verdict[1024];
+    static struct nf_series idle;
+    boot_run.complete = true;
+    boot_run.series_count = 1;
+    boot_run.series = &idle;
+    bool sound = model.faults.pmu == PMU_SOUND;
+    expect(nf_verdict(&boot_run, verdict, sizeof verdict) == sound &&
+               (sound || strstr(verdict, "self-check")),
+           "the verdict is: %s", verdict);
+}
+
+TEST(a_failed_self_check_spoils_the_verdict)
+{
+    check_sound(judge_boot);
+    check((struct model_faults){.pmu = PMU_OVERCOUNTS}, judge_boot);
 }
 
 static void take_over(void)
@@ -364,9 +433,12 @@ int main(void)
         cmocka_unit_test(smis_are_counted_outside_windows_too),
         cmocka_unit_test(an_ignored_clock_request_is_reported_with_the_real_clock),
         cmocka_unit_test(throttling_spoils_its_own_round_and_no_other),
+        cmocka_unit_test(a_dip_too_short_to_move_the_mean_clock_still_unpins_its_round),
+        cmocka_unit_test(cold_caches_and_cold_predictors_are_each_flushed),
         cmocka_unit_test(a_pmu_that_reads_zero_or_drops_or_refuses_writes_is_unavailable),
         cmocka_unit_test(a_guest_without_a_pmu_measures_by_tsc),
         cmocka_unit_test(a_counter_that_counts_wrongly_is_marked_or_avoided),
+        cmocka_unit_test(a_failed_self_check_spoils_the_verdict),
         cmocka_unit_test(counters_left_running_by_firmware_are_reported_and_taken_over),
         cmocka_unit_test(counters_that_firmware_stops_spoil_that_round),
         cmocka_unit_test(events_that_compete_for_counters_count_the_same_in_either_order),

@@ -1,0 +1,5 @@
+# The measuring loop, linked against a fake platform and meter.
+FAKE_BOX_SOURCES := $(wildcard tests/loop/fake*.c)
+
+loop_test_SOURCES := $(FAKE_BOX_SOURCES)
+loop_endings_test_SOURCES := $(FAKE_BOX_SOURCES)

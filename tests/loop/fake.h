@@ -1,0 +1,64 @@
+/* A platform, a meter and three workloads for the measuring loop, which note what it asks of them.
+ * Time passes only when a workload runs or the clock is read. */
+#ifndef NF_TESTS_LOOP_FAKE_H
+#define NF_TESTS_LOOP_FAKE_H
+#include "core/measure.h"
+#include "core/meter.h"
+
+#define FAKE_TSC_HZ       1000000000
+#define FAKE_KHZ          2000000
+#define FAKE_WINDOW_TICKS 30
+#define FAKE_CODE_SIZE    8192
+#define FAKE_MOST_JOBS    512
+
+/* The workloads are a, b and c. A call takes this long, and returns the name's letter. */
+#define FAKE_TICKS(workload) (1000 * ((workload) - 'a' + 1))
+
+/* One pilot or round. */
+struct fake_job {
+    char workload; /* 0 if none was set up */
+    /* The first calls, a letter each. The meter's: Begin, Mark, End, and the flushes of Caches and
+     * Predictors. The bundle's: empty, setup, reset, and w for its work. */
+    char calls[128];
+    size_t work_calls;
+    uint64_t stack, heap, code, page_seed, timeout_ms;
+    struct nf_settings settings;
+    struct nf_span flushed[3];
+    bool all_was_saved; /* when it began */
+};
+
+enum fake_mishap { FAKE_NOTHING, FAKE_CRASH, FAKE_HANG, FAKE_COUNTERS_TAKEN, FAKE_STOP };
+
+struct fake_box {
+    enum nf_platform platform;
+    uint64_t memory; /* 0 for plenty */
+    /* The mishap comes in this job, counted from 0 with the pilots first; a stop, before it. */
+    enum fake_mishap mishap;
+    size_t mishap_job;
+    size_t smi_job; /* its last sample is hit; 0 for none */
+    uint32_t khz;   /* what rounds measure; 0 for FAKE_KHZ, which is what is held */
+    bool fails_self_check, locks_ssbd;
+};
+
+extern struct fake {
+    struct fake_box box;
+    uint64_t now;
+    size_t job_count;
+    struct fake_job jobs[FAKE_MOST_JOBS];
+    bool described_meter, in_job;
+    size_t log_size, saved_size;
+    char log[1 << 20], closing[4096];
+    enum nf_outcome outcome;
+    struct nf_error error;
+} * fake;
+
+/* Runs nf_measure on a fresh box, and returns its log as the reader gives it back. */
+const struct nf_run *fake_measure(struct fake_box box, const char *words);
+
+/* For the fake's own parts. */
+const struct nf_catalogue *fake_catalogue(void);
+struct fake_job *fake_job(void);
+void fake_note(char call);
+bool fake_suffers(enum fake_mishap mishap);
+_Noreturn void fake_fault(enum nf_status status, const char *what);
+#endif

@@ -1,0 +1,94 @@
+/* Stands in for core/bundle.c. The workloads are functions of the test, wherever they are loaded.
+ */
+#include "tests/loop/fake.h"
+
+static void *set_up(char workload)
+{
+    fake_note('s');
+    fake_job()->workload = workload;
+    return fake_job();
+}
+
+static void *set_up_a(void)
+{
+    return set_up('a');
+}
+
+static void *set_up_b(void)
+{
+    return set_up('b');
+}
+
+static void *set_up_c(void)
+{
+    return set_up('c');
+}
+
+/* Takes far longer than the work, which would show in a sample. */
+static void reset(void *state)
+{
+    (void)state;
+    fake_note('r');
+    fake->now += 10 * FAKE_TICKS('c');
+}
+
+static uint64_t work(void *state)
+{
+    struct fake_job *job = state;
+    fake_note('w');
+    if (fake_suffers(FAKE_CRASH))
+        fake_fault(NF_CRASHED, "invalid opcode");
+    if (fake_suffers(FAKE_HANG))
+        fake_fault(NF_TIMEOUT, "no end");
+    job->work_calls++;
+    fake->now += FAKE_TICKS(job->workload);
+    return job->workload;
+}
+
+static uint64_t empty(void *state)
+{
+    (void)state;
+    fake_note('e');
+    return 0;
+}
+
+static void start(struct nf_round_env *env)
+{
+    fake_job()->heap = (uintptr_t)env->heap;
+}
+
+static const struct nf_workload *const workloads[] = {
+    &(const struct nf_workload){.name = "a", .setup = set_up_a, .run = work},
+    &(const struct nf_workload){.name = "b", .setup = set_up_b, .run = work},
+    &(const struct nf_workload){.name = "c", .setup = set_up_c, .reset = reset, .run = work},
+};
+static const struct nf_bundle_table table = {NF_ABI_VERSION, workloads,
+                                             workloads + ARRAY_LEN(workloads), start, empty};
+
+bool nf_bundle_open(struct nf_bundle *bundle, const void *elf, size_t size, struct nf_error *error)
+{
+    (void)error;
+    *bundle = (struct nf_bundle){elf, size, .size = FAKE_CODE_SIZE, .alignment = 16};
+    return true;
+}
+
+const struct nf_bundle_table *nf_bundle_load(const struct nf_bundle *bundle, void *base)
+{
+    (void)bundle;
+    fake_job()->code = (uintptr_t)base;
+    return &table;
+}
+
+const char *nf_bundle_symbol(const struct nf_bundle *bundle, uint64_t offset, uint64_t *into)
+{
+    (void)bundle;
+    *into = offset;
+    return offset < FAKE_CODE_SIZE ? "work" : NULL;
+}
+
+const struct nf_catalogue *fake_catalogue(void)
+{
+    static const struct nf_payload payload = {"", 1, {{"", "cc", "-O2", NULL, 0}}};
+    static struct nf_catalogue catalogue = {&payload, .tables = {&table}};
+    return nf_bundle_open(catalogue.bundles, NULL, 0, NULL) ? &catalogue : NULL;
+}

@@ -1,0 +1,104 @@
+#include "tests/loop/fake.h"
+#include "tests/unit/unit.h"
+#include <string.h>
+
+static uint64_t *last_row;
+
+void meter_describe(struct nf_run *run)
+{
+    fake->described_meter = true;
+    run->tsc_hz = FAKE_TSC_HZ;
+    if (fake->box.fails_self_check)
+        nf_warn(run, NF_WARNING_SELF_CHECK, "the counters failed their self-check");
+}
+
+bool meter_claims(enum nf_control control)
+{
+    return control != NF_CONTROL_C1E;
+}
+
+const char *meter_registers(void)
+{
+    return "";
+}
+
+uint64_t meter_now(void)
+{
+    return fake->now += 10;
+}
+
+uint64_t meter_tsc_hz(void)
+{
+    return FAKE_TSC_HZ;
+}
+
+bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_series *series,
+                   struct nf_error *error)
+{
+    if (fake->box.locks_ssbd && setup->settings.ssbd != NF_AS_FOUND)
+        return nf_fail(error, "ssbd is locked");
+    /* There is one counter, so each event takes a pass. */
+    setup->pass_count = strchr(events, ',') ? 2 : 1;
+    setup->column_count = strcmp(events, "none") == 0 ? 1 : 2;
+    setup->columns[0] = nf_column_make("tsc", "ticks", NF_ROLE_TSC);
+    setup->columns[1] = nf_column_make("cycles", "cycles", NF_ROLE_CYCLES);
+    setup->columns[0].step = setup->columns[1].step = 1;
+    series->asked_khz = FAKE_KHZ;
+    series->witness.flags = NF_FLAG_SMI | NF_FLAG_NMI;
+    return true;
+}
+
+static const struct nf_meter_setup *begun;
+
+bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error)
+{
+    fake_note('B');
+    fake_job()->settings = setup->settings;
+    if (fake_suffers(FAKE_COUNTERS_TAKEN))
+        return nf_fail(error, "another program took the counters");
+    begun = setup;
+    return true;
+}
+
+void meter_mark(void)
+{
+    fake_note('M');
+}
+
+void meter_end(struct nf_evidence *evidence)
+{
+    fake_note('E');
+    *evidence = (struct nf_evidence){.khz = fake->box.khz ? fake->box.khz : FAKE_KHZ};
+    evidence->pinned = evidence->khz == FAKE_KHZ;
+    if (fake->box.smi_job && fake->box.smi_job == fake->job_count)
+        last_row[NF_ROW_FLAGS] |= NF_FLAG_SMI;
+    begun = NULL;
+}
+
+void meter_chill(const struct nf_span *spans, size_t count)
+{
+    assert_int_equal(count, ARRAY_LEN(fake_job()->flushed));
+    if (begun->settings.predictors == NF_COLD)
+        fake_note('P');
+    if (begun->settings.cache == NF_COLD) {
+        fake_note('C');
+        memcpy(fake_job()->flushed, spans, count * sizeof *spans);
+    }
+}
+
+uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)
+{
+    uint64_t start = fake->now, result = 0;
+    for (uint32_t call = 0; call < begun->settings.batch; call++)
+        result = run(state);
+    fake->now += FAKE_WINDOW_TICKS;
+    uint64_t ticks = fake->now - start, words[] = {start, 0, ticks, 2 * ticks};
+    last_row = memcpy(row, words, (NF_ROW_VALUES + begun->column_count) * sizeof *row);
+    return result;
+}
+
+unsigned meter_disturbances(uint64_t *smis)
+{
+    *smis = 0;
+    return 0;
+}

@@ -1,0 +1,122 @@
+#include "core/platform.h"
+#include "tests/loop/fake.h"
+#include "tests/unit/unit.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define PLENTY BIT64(30)
+
+static jmp_buf faulted;
+static struct nf_fault last_fault;
+
+void platform_write(enum nf_stream stream, const char *text, size_t size)
+{
+    assert_false(fake->in_job);
+    if (stream == NF_STREAM_CLOSING)
+        nf_append(fake->closing, sizeof fake->closing, "%.*s", (int)size, text);
+    if (stream != NF_STREAM_TEXT && stream != NF_STREAM_RECORD)
+        return;
+    assert_true(size < sizeof fake->log - fake->log_size);
+    memcpy(fake->log + fake->log_size, text, size);
+    fake->log_size += size;
+}
+
+bool platform_commit(void)
+{
+    fake->saved_size = fake->log_size;
+    return !fake_suffers(FAKE_STOP);
+}
+
+uint64_t platform_log_room(void)
+{
+    return UINT64_MAX;
+}
+
+void *platform_alloc(size_t size)
+{
+    size = align_up(size, 4096);
+    return memset(aligned_alloc(4096, size), 0, size);
+}
+
+void *platform_alloc_shared(size_t size)
+{
+    return platform_alloc(size);
+}
+
+uint64_t platform_memory_left(void)
+{
+    return fake->box.memory ? fake->box.memory : PLENTY;
+}
+
+void platform_describe(struct nf_run *run)
+{
+    run->platform = fake->box.platform;
+}
+
+uint64_t platform_entropy(void)
+{
+    return 12345;
+}
+
+size_t platform_cpus(const struct nf_cpu **cpus)
+{
+    static const struct nf_cpu efficient_first[] = {{0, 1}, {1, 0}, {2, 0}};
+    *cpus = efficient_first;
+    return ARRAY_LEN(efficient_first);
+}
+
+bool platform_run_job(unsigned cpu, uint64_t timeout_ms, void (*job)(void *arg), void *arg,
+                      struct nf_fault *fault)
+{
+    (void)cpu, (void)fault;
+    assert_true(fake->job_count < FAKE_MOST_JOBS - 1);
+    *fake_job() = (struct fake_job){.timeout_ms = timeout_ms,
+                                    .all_was_saved = fake->saved_size == fake->log_size};
+    fake->in_job = true;
+    job(arg);
+    fake->in_job = false;
+    /* The jobs that only prepare a series are not counted. */
+    fake->job_count += fake_job()->calls[0] == 'B';
+    return true;
+}
+
+void fake_fault(enum nf_status status, const char *what)
+{
+    last_fault = (struct nf_fault){status, .ip = fake_job()->code + 0x10};
+    nf_format(last_fault.what, sizeof last_fault.what, "%s", what);
+    longjmp(faulted, 1);
+}
+
+bool platform_call(void (*function)(void *arg), void *arg, uint64_t stack_top, uint64_t tls,
+                   struct nf_fault *fault)
+{
+    (void)tls;
+    fake_job()->stack = stack_top;
+    if (setjmp(faulted)) {
+        *fault = last_fault;
+        return false;
+    }
+    function(arg);
+    return true;
+}
+
+bool platform_map(uint64_t address, size_t size, enum nf_pagesize pagesize, uint64_t page_seed,
+                  struct nf_error *error)
+{
+    (void)error;
+    assert_int_equal((address | size) % (pagesize == NF_PAGES_2M ? BIT64(21) : 4096), 0);
+    fake_job()->page_seed = page_seed;
+    return true;
+}
+
+void platform_seal(uint64_t address, size_t size)
+{
+    assert_int_equal((address | size) % 4096, 0);
+}
+
+bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
+                               struct nf_error *error)
+{
+    (void)line;
+    return kind != NF_SIBLING || nf_fail(error, "there is no SMT sibling");
+}
