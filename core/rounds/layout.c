@@ -4,8 +4,11 @@
 #include "core/settings.h"
 
 #define OFFSET_BITS   12
+#define PAGE_BITS     12
+#define SPREAD_BITS   8 /* of an offset in steps of 16 bytes, its place in a page */
 #define STRATUM       10
 #define ABI_ALIGNMENT 16
+#define MOST_TRIES    32 /* some low bits cannot be completed at all */
 
 uint32_t nf_layout_of_round(uint32_t round, uint32_t rounds)
 {
@@ -18,18 +21,59 @@ static uint64_t seed_for(uint64_t seed, uint64_t part, uint64_t index)
     return nf_hash(words, sizeof words, seed);
 }
 
-static uint64_t stratified_offset(uint64_t seed, unsigned part, uint32_t index)
+/* Draws these bits of a stratum's offsets: each is set in half, and in one of the first two. */
+static void draw_bits(uint64_t *state, unsigned first, unsigned end, unsigned *offsets)
 {
-    uint64_t state = seed_for(seed, part, index / STRATUM), offset = 0;
-    for (unsigned bit = 0; bit < OFFSET_BITS; bit++) {
-        uint64_t pattern; /* this bit's value in each layout of the stratum */
+    for (unsigned bit = first; bit < end; bit++) {
+        uint64_t pattern;
         do
-            pattern = nf_random(&state) % BIT64(STRATUM);
-        while (__builtin_popcountll(pattern) != STRATUM / 2 ||
-               __builtin_popcountll(pattern & 3) != 1);
-        offset |= (pattern >> index % STRATUM & 1) << bit;
+            pattern = nf_random(state) % BIT64(STRATUM);
+        while (__builtin_popcountll(pattern & 3) != 1 ||
+               __builtin_popcountll(pattern) != STRATUM / 2);
+        for (unsigned i = 0; i < STRATUM; i++)
+            offsets[i] = field_set(offsets[i], BIT64(bit), pattern >> i & 1);
     }
-    return offset;
+}
+
+/* Whether, in their low bits, each offset has another less than 3/16 of the range above it, or in
+ * the very next place. No fifth of the range then lies between two. */
+static bool are_spread(const unsigned *offsets, unsigned bits)
+{
+    unsigned range = 1u << bits;
+    for (unsigned i = 0; i < STRATUM; i++) {
+        unsigned gap = range;
+        for (unsigned j = 0; j < STRATUM; j++)
+            gap = NF_MIN(gap, (offsets[j] - offsets[i] - 1) % range + 1);
+        if (gap > 1 && 16 * gap >= 3 * range)
+            return false;
+    }
+    return true;
+}
+
+/* With a wider step fewer bits give the place in a page, so those are spread by themselves too.
+ * They are drawn first, as few draws would pass both tests at once. */
+static void draw_spread_bits(uint64_t *state, unsigned bits_in_page, unsigned *offsets)
+{
+    for (;;) {
+        draw_bits(state, 0, bits_in_page, offsets);
+        if (!are_spread(offsets, bits_in_page))
+            continue;
+        for (unsigned tries = 0; tries < MOST_TRIES; tries++) {
+            draw_bits(state, bits_in_page, SPREAD_BITS, offsets);
+            if (are_spread(offsets, SPREAD_BITS))
+                return;
+        }
+    }
+}
+
+/* In bytes; the step is a power of two, and at least ABI_ALIGNMENT. */
+static uint64_t stratified_offset(uint64_t seed, unsigned part, uint32_t index, size_t step)
+{
+    uint64_t state = seed_for(seed, part, index / STRATUM);
+    unsigned offsets[STRATUM] = {0};
+    draw_spread_bits(&state, PAGE_BITS - NF_MIN(__builtin_ctzll(step), PAGE_BITS), offsets);
+    draw_bits(&state, SPREAD_BITS, OFFSET_BITS, offsets);
+    return step * offsets[index % STRATUM];
 }
 
 struct nf_layout nf_layout_make(uint64_t seed, uint32_t index, unsigned parts,
@@ -37,11 +81,11 @@ struct nf_layout nf_layout_make(uint64_t seed, uint32_t index, unsigned parts,
 {
     struct nf_layout layout = {parts ? index : 0, NF_STACK_TOP, NF_HEAP_BASE, NF_CODE_BASE, 0};
     if (parts & NF_VARY_STACK)
-        layout.stack -= ABI_ALIGNMENT * stratified_offset(seed, NF_VARY_STACK, index);
+        layout.stack -= stratified_offset(seed, NF_VARY_STACK, index, ABI_ALIGNMENT);
     if (parts & NF_VARY_HEAP)
-        layout.heap += ABI_ALIGNMENT * stratified_offset(seed, NF_VARY_HEAP, index);
+        layout.heap += stratified_offset(seed, NF_VARY_HEAP, index, ABI_ALIGNMENT);
     if (parts & NF_VARY_CODE)
-        layout.code += code_alignment * stratified_offset(seed, NF_VARY_CODE, index);
+        layout.code += stratified_offset(seed, NF_VARY_CODE, index, code_alignment);
     if (parts & NF_VARY_PAGES)
         layout.pages = (uint32_t)seed_for(seed, NF_VARY_PAGES, index) | 1;
     return layout;

@@ -13,7 +13,7 @@ uint32_t nf_layout_of_round(uint32_t round, uint32_t rounds);
 
 /* The layout depends on nothing but these. Each part that varies moves by one of 4096 aligned
  * offsets, and each bit of those is set in half of every ten layouts, and in one of the first two.
- */
+ * Every ten layouts also leave no fifth of a page unvisited, as far as the alignment allows. */
 struct nf_layout nf_layout_make(uint64_t seed, uint32_t index, unsigned parts,
                                 size_t code_alignment);
 

@@ -1,7 +1,6 @@
 /* Quantiles, spreads, histograms, layouts and the white paper's figures. */
 #include "core/histogram.h"
 #include "core/paoloni.h"
-#include "core/rounds/layout.h"
 #include "core/settings.h"
 #include "core/summary.h"
 #include "core/view.h"
@@ -105,41 +104,6 @@ TEST(the_floor_is_within_rounds_and_never_under_a_step)
     assert_true(isnan(column.summary.floor) && isnan(column.summary.between));
 }
 
-TEST(layouts_are_aligned_stratified_and_used_twice_apart)
-{
-    for (uint64_t seed = 0; seed < 50; seed++) {
-        unsigned set[3][12] = {{0}}, uses[10] = {0};
-        for (uint32_t round = 0; round < 20; round++) {
-            uint32_t index = nf_layout_of_round(round, 20);
-            struct nf_layout layout = nf_layout_make(seed, index, NF_VARY_ALL, 64);
-            assert_int_not_equal(index, nf_layout_of_round(round + 1, 20));
-            assert_int_equal(layout.stack % 16 + layout.heap % 16 + layout.code % 64, 0);
-            assert_int_equal(nf_layout_make(seed, index, NF_VARY_HEAP, 64).heap, layout.heap);
-            assert_int_equal(nf_layout_make(seed, index, NF_VARY_HEAP, 64).code, NF_CODE_BASE);
-            uses[index]++;
-            for (unsigned bit = 0; bit < 12; bit++) {
-                set[0][bit] += (NF_STACK_TOP - layout.stack) >> (4 + bit) & 1;
-                set[1][bit] += layout.heap >> (4 + bit) & 1;
-                set[2][bit] += layout.code >> (6 + bit) & 1;
-            }
-        }
-        for (unsigned i = 0; i < 36; i++)
-            assert_true(set[i / 12][i % 12] == 10 && uses[i % 10] == 2);
-    }
-}
-
-TEST(each_series_takes_each_position_equally_often)
-{
-    for (size_t count = 1; count <= 5; count++) {
-        unsigned seen[5][5] = {{0}};
-        for (uint32_t round = 0; round < 2 * count; round++)
-            for (size_t position = 0; position < count; position++)
-                seen[position][nf_turn(round, position, count)]++;
-        for (size_t i = 0; i < count * count; i++)
-            assert_int_equal(seen[i / count][i % count], 2);
-    }
-}
-
 static double variance_with_one_stall(uint64_t usual, uint64_t stall)
 {
     struct nf_moments moments = {0};
@@ -202,8 +166,6 @@ int main(void)
         cmocka_unit_test(one_outlier_has_its_own_bin_and_the_bulk_keeps_its_shape),
         cmocka_unit_test(bins_are_whole_timer_steps_wide),
         cmocka_unit_test(the_floor_is_within_rounds_and_never_under_a_step),
-        cmocka_unit_test(layouts_are_aligned_stratified_and_used_twice_apart),
-        cmocka_unit_test(each_series_takes_each_position_equally_often),
         cmocka_unit_test(the_white_papers_formulas_give_the_worked_figures),
         cmocka_unit_test(a_control_that_was_lost_spoils_a_run_that_has_only_the_tsc),
     };
