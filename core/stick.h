@@ -4,7 +4,7 @@
 #include "core/base.h"
 
 #define NF_PLAN_FILE     "noisefloor.cfg"
-#define NF_PLAN_FILE_TXT NF_PLAN_FILE ".txt" /* as Notepad saves it; read second, so it wins */
+#define NF_PLAN_FILE_TXT NF_PLAN_FILE ".txt" /* as Notepad saves it */
 
 /* The results file has its full size from the start, so saving never changes the file system. It
  * begins with the marker, and is blank after the last run. */

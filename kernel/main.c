@@ -1,5 +1,6 @@
 /* One boot, from the loader's handoff to the end of the plan. */
 #include "core/measure.h"
+#include "core/plan/sources.h"
 #include "core/platform.h"
 #include "kernel/cpu/apic.h"
 #include "kernel/cpu/cpu.h"
@@ -11,10 +12,10 @@
 #include "kernel/firmware/power.h"
 #include "kernel/firmware/watchdogs.h"
 #include "kernel/image.h"
+#include "kernel/io/plan_file.h"
 #include "kernel/memory/memory.h"
 #include "kernel/output.h"
 #include "kernel/time/clock.h"
-#include <string.h>
 
 SEALED static struct handoff handoff;
 SEALED static struct nf_payload payload;
@@ -38,16 +39,16 @@ static void take_over_box(void)
     describe_box(&handoff);
 }
 
-/* Every source is read even after a mistake, so that a later console= or then= still counts. The
- * first mistake is the one that is reported. */
+/* The consoles are set up even after a mistake, or it could not be reported. */
 static bool read_plan(struct nf_error *error)
 {
     struct nf_error later;
-    bool good = nf_payload_open(&payload, embedded_payload.bytes, embedded_payload.size, error) &&
-                nf_plan_add(&plan, payload.plan, strlen(payload.plan), "the linked-in plan", error);
-    good &= output_read_plan(&plan, good ? error : &later);
-    good &= nf_plan_add(&plan, handoff.command_line, strlen(handoff.command_line),
-                        "the command line", good ? error : &later);
+    bool good = nf_payload_open(&payload, embedded_payload.bytes, embedded_payload.size, error);
+    struct nf_plan_sources sources = {.linked_in = good ? payload.plan : NULL,
+                                      .add_file = plan_file_add,
+                                      .folder = output_disk(),
+                                      .command_line = handoff.command_line};
+    good &= nf_plan_gather(&plan, &sources, good ? error : &later);
     good &= output_apply_plan(&plan, good ? error : &later);
     return good;
 }

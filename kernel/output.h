@@ -9,8 +9,8 @@
  * the serial line is kept until output_apply_plan has chosen the port. */
 void output_open(const struct boot_info *boot);
 
-/* Adds the stick's noisefloor.cfg to the plan, if there is one. */
-NF_MUST_CHECK bool output_read_plan(struct nf_plan *plan, struct nf_error *error);
+/* The stick that was booted; NULL if there is none. */
+struct nf_fat_disk *output_disk(void);
 
 /* Acts on console, records and usb. Even after false, a serial port is open if there is one. */
 NF_MUST_CHECK bool output_apply_plan(const struct nf_plan *plan, struct nf_error *error);

@@ -1,4 +1,5 @@
 #include "host/build/recipe.h"
+#include "core/plan/sources.h"
 #include "host/build/sources.h"
 #include <stdlib.h>
 #include <string.h>
@@ -81,11 +82,9 @@ static void add_to_plan(struct nf_plan *plan, const char *word, bool is_file)
 {
     struct nf_error error;
     struct bytes file;
-    const char *equals = strchr(word, '=');
     bool added = is_file ? file_read(word, &file, &error) &&
                                nf_plan_add(plan, file.data, file.size, word, &error)
-                         : nf_plan_set(plan, xasprintf("%.*s", (int)(equals - word), word),
-                                       equals + 1, &error);
+                         : nf_plan_add_argument(plan, word, &error);
     if (!added)
         die("%s", error.text);
 }

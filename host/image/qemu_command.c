@@ -1,5 +1,5 @@
 /* noisefloor qemu: a dry run. It boots a stick of its own, or a copy of the user's. */
-#include "core/stick.h"
+#include "core/plan/sources.h"
 #include "host/build/build.h"
 #include "host/image/embed.h"
 #include "host/image/emulator.h"
@@ -73,22 +73,20 @@ static struct nf_plan *plan_of_args(struct args *args)
     struct nf_plan *plan = xcalloc(1, sizeof *plan);
     struct nf_error error;
     args_finish(args, 0, args->count);
-    for (int i = 0; i < args->count; i++) {
-        char *value = strchr(args->words[i], '=');
-        if (!value)
-            die("an image takes only key=value words, and '%s' is none", args->words[i]);
-        *value++ = '\0';
-        if (!nf_plan_set(plan, args->words[i], value, &error))
+    for (int i = 0; i < args->count; i++)
+        if (!nf_plan_add_argument(plan, args->words[i], &error))
             die("%s", error.text);
-    }
     return plan;
 }
 
-/* A mistake in the plan is left for the image to report, as it would on a box. */
-static void add_leniently(struct nf_plan *plan, const char *text, size_t size)
+static bool add_plan_file(void *image, const char *name, struct nf_plan *plan,
+                          struct nf_error *error)
 {
-    struct nf_error ignored;
-    (void)!nf_plan_add(plan, text ? text : "", size, "", &ignored);
+    struct bytes text = {0};
+    bool added = !stick_read_file(image, name, &text, NULL) ||
+                 nf_plan_add(plan, text.data, text.size, name, error);
+    free(text.data);
+    return added;
 }
 
 /* Puts the words, and what a dry run needs, at the end of the plan's file that is read last. */
@@ -96,15 +94,15 @@ static void extend_plan(const char *path, const char *linked_in, const struct nf
 {
     static struct nf_plan whole;
     static char words[NF_PLAN_SIZE];
-    struct bytes image = must_map(path), first = {0}, last = {0}, kernel = {0};
+    struct bytes image = must_map(path), first = {0}, last = {0};
+    struct nf_error left_to_the_image; /* which reports it as it would on a box */
     uint64_t volume;
     if (!stick_read_file(&image, NF_PLAN_FILE, &first, &volume))
-        (void)!stick_read_file(&image, STICK_KERNEL_FILE, &kernel, &volume);
-    (void)!stick_read_file(&image, NF_PLAN_FILE_TXT, &last, NULL);
-    add_leniently(&whole, linked_in, strlen(linked_in));
-    add_leniently(&whole, first.data, first.size);
-    add_leniently(&whole, last.data, last.size);
-    add_leniently(&whole, words, nf_plan_words(extra, words));
+        (void)!stick_read_file(&image, STICK_KERNEL_FILE, &first, &volume);
+    (void)!stick_read_file(&image, NF_LAST_PLAN_FILE, &last, NULL);
+    nf_plan_words(extra, words);
+    struct nf_plan_sources sources = {linked_in, add_plan_file, &image, .command_line = words};
+    (void)!nf_plan_gather(&whole, &sources, &left_to_the_image);
 
     char *added =
         xasprintf("\n%s\n%s\n%s\n%s\n", words, nf_plan_given(&whole, "seed") ? "" : "seed=1",
@@ -112,9 +110,8 @@ static void extend_plan(const char *path, const char *linked_in, const struct nf
                   nf_plan_is(&whole, "console", "none") ? "console=auto" : "");
     last.data = xreallocarray(last.data, last.size + strlen(added) + 1, 1);
     last.size = stpcpy(last.data + last.size, added) - last.data;
-    stick_put_file(path, volume, NF_PLAN_FILE_TXT, &last);
+    stick_put_file(path, volume, NF_LAST_PLAN_FILE, &last);
     free(added);
-    free(kernel.data);
     free(first.data);
     free(last.data);
 }

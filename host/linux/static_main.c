@@ -1,9 +1,10 @@
 /* The static runner: measures the payload that it carries, with the plan file beside it. */
-#include "core/stick.h"
+#include "core/plan/sources.h"
 #include "host/linux/runner.h"
 #include "host/linux/runs.h"
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,38 +39,25 @@ static void open_payload(struct nf_payload *payload)
     require(nf_payload_open(payload, packed.data, packed.size, &error));
 }
 
-static void add_plan_file(struct nf_plan *plan, const char *folder, const char *name)
+static bool add_plan_file(void *folder, const char *name, struct nf_plan *plan,
+                          struct nf_error *failure)
 {
-    struct bytes text;
-    char *path = xasprintf("%s/%s", folder, name);
-    if (access(path, F_OK) == 0) {
-        require(file_read(path, &text, &error));
-        require(nf_plan_add(plan, text.data, text.size, path, &error));
-        free(text.data);
-    }
+    struct bytes text = {0};
+    char *path = xasprintf("%s/%s", (char *)folder, name);
+    bool added =
+        access(path, F_OK) != 0 ||
+        (file_read(path, &text, failure) && nf_plan_add(plan, text.data, text.size, path, failure));
+    free(text.data);
     free(path);
+    return added;
 }
 
-static void add_plan_files(struct nf_plan *plan)
+static char *own_folder(void)
 {
-    char *program = realpath(SELF, NULL);
-    if (!program)
+    static char program[PATH_MAX];
+    if (!realpath(SELF, program))
         die("cannot find this program's folder: %s", strerror(errno));
-    const char *folder = dirname(program);
-    add_plan_file(plan, folder, NF_PLAN_FILE);
-    add_plan_file(plan, folder, NF_PLAN_FILE_TXT);
-    free(program);
-}
-
-static void add_plan_words(struct nf_plan *plan, const struct args *args)
-{
-    for (int i = 0; i < args->count; i++) {
-        char *equals = strchr(args->words[i], '=');
-        if (!equals)
-            die("'%s' is no key=value word; this runner takes no sources", args->words[i]);
-        *equals = '\0';
-        require(nf_plan_set(plan, args->words[i], equals + 1, &error));
-    }
+    return dirname(program);
 }
 
 int main(int argc, char **argv)
@@ -86,9 +74,9 @@ int main(int argc, char **argv)
 
     open_payload(&payload);
     require(nf_catalogue_open(&catalogue, &payload, allocate, &error));
-    require(nf_plan_add(&plan, payload.plan, strlen(payload.plan), "the linked-in plan", &error));
-    add_plan_files(&plan);
-    add_plan_words(&plan, &args);
+    struct nf_plan_sources sources = {payload.plan, add_plan_file, own_folder(),
+                                      .arguments = args.words, .argument_count = args.count};
+    require(nf_plan_gather(&plan, &sources, &error));
     require(nf_plan_check(&plan, &catalogue, &error));
     return (int)linux_runs(&plan, &catalogue, log_path);
 }

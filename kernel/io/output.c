@@ -4,7 +4,6 @@
 #include "core/platform.h"
 #include "core/stick.h"
 #include "kernel/io/medium.h"
-#include "kernel/io/plan_file.h"
 #include "kernel/io/saving.h"
 #include "kernel/io/screen.h"
 #include "kernel/io/serial.h"
@@ -131,10 +130,9 @@ void output_open(const struct boot_info *boot)
     nf_print(write_text, NF_FIRST_LINE "\n");
 }
 
-bool output_read_plan(struct nf_plan *plan, struct nf_error *error)
+struct nf_fat_disk *output_disk(void)
 {
-    return !disk || (plan_file_add(disk, NF_PLAN_FILE, plan, error) &&
-                     plan_file_add(disk, NF_PLAN_FILE_TXT, plan, error));
+    return disk;
 }
 
 static bool turn_usb_off(struct nf_error *error)

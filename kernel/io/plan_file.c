@@ -3,12 +3,12 @@
 
 #define MAX_SIZE 65536
 
-bool plan_file_add(struct nf_fat_disk *disk, const char *name, struct nf_plan *plan,
-                   struct nf_error *error)
+bool plan_file_add(void *folder, const char *name, struct nf_plan *plan, struct nf_error *error)
 {
+    struct nf_fat_disk *disk = folder;
     struct nf_fat_extent extents[MAX_SIZE / 512];
     struct nf_fat_file file = {.extents = extents, .capacity = ARRAY_LEN(extents)};
-    enum nf_fat_status status = nf_fat_open(disk, name, &file);
+    enum nf_fat_status status = disk ? nf_fat_open(disk, name, &file) : NF_FAT_NO_VOLUME;
     if (status == NF_FAT_NO_VOLUME || status == NF_FAT_NO_FILE)
         return true;
     if (file.size > MAX_SIZE)

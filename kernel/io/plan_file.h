@@ -4,7 +4,7 @@
 #include "core/fat.h"
 #include "core/plan.h"
 
-/* Adds the file of this name to the plan. It is no mistake if there is no such file. */
-NF_MUST_CHECK bool plan_file_add(struct nf_fat_disk *disk, const char *name, struct nf_plan *plan,
+/* An add_file for core/plan/sources.h. The folder is a struct nf_fat_disk, or NULL for none. */
+NF_MUST_CHECK bool plan_file_add(void *folder, const char *name, struct nf_plan *plan,
                                  struct nf_error *error);
 #endif

@@ -1,5 +1,6 @@
 /* The plan's grammar, values, check and hash. */
 #include "core/catalogue.h"
+#include "core/plan/sources.h"
 #include "core/plan/values.h"
 #include "tests/unit/unit.h"
 
@@ -174,6 +175,38 @@ TEST(the_hash_follows_what_is_measured)
     assert_int_not_equal(hash, hash_of("freq=2GHz size=4K ssbd=on"));
 }
 
+static bool add_file(void *folder, const char *name, struct nf_plan *to, struct nf_error *failure)
+{
+    const char *text = ((const char **)folder)[strcmp(name, "noisefloor.cfg") != 0];
+    return nf_plan_add(to, text, strlen(text), name, failure);
+}
+
+static bool gather(const char *cfg, const char *txt, char *argument)
+{
+    struct nf_plan_sources sources = {
+        "a=1 b=1 c=1 d=1 e=1", add_file, (const char *[]){cfg, txt}, "d=4 e=4", &argument, 1};
+    memset(&plan, 0, sizeof plan);
+    return nf_plan_gather(&plan, &sources, &error);
+}
+
+TEST(each_source_overrides_those_before_it)
+{
+    static char words[NF_PLAN_SIZE];
+    assert_true(gather("b=2 c=2 d=2 e=2", "c=3 d=3 e=3", "e=5 # f=6"));
+    nf_plan_words(&plan, words);
+    assert_string_equal(words, "a=1 b=2 c=3 d=4 e=\"5 # f=6\"");
+}
+
+TEST(later_sources_count_after_a_mistake_and_the_first_is_reported)
+{
+    assert_false(gather("oops", "c=3", "my.c"));
+    assert_non_null(strstr(error.text, "noisefloor.cfg, line 1: 'oops'"));
+    assert_string_equal(nf_plan_given(&plan, "c"), "3");
+    assert_string_equal(nf_plan_given(&plan, "d"), "4");
+    assert_false(gather("", "", "my.c"));
+    assert_non_null(strstr(error.text, "'my.c' is no key=value"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +217,8 @@ int main(void)
         cmocka_unit_test(mistakes_are_refused_by_name_with_the_remedy),
         cmocka_unit_test(every_default_is_a_valid_value),
         cmocka_unit_test(the_hash_follows_what_is_measured),
+        cmocka_unit_test(each_source_overrides_those_before_it),
+        cmocka_unit_test(later_sources_count_after_a_mistake_and_the_first_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
