@@ -31,8 +31,8 @@ SECTIONS
     .got : { *(.got .got.plt) }
 
     /* Jobs can write from writable_start to writable_end only. That leaves out the data of the
-     * consoles, the log, the study, the allocator and the firmware's state, and what is marked
-     * SEALED. */
+     * consoles, the log, the allocator and the firmware's state, and what is marked SEALED, such
+     * as the study. */
     .data ALIGN(4K) : {
         *kernel/io/*(.data .data.*)
         *kernel/memory/*(.data .data.*)
@@ -43,8 +43,7 @@ SECTIONS
     } :data
 
     .bss : {
-        EXCLUDE_FILE(*kernel/io/* *kernel/memory/* *kernel/firmware/* *boot/bios/*
-                     *core/log/* *core/rounds/measure.o)
+        EXCLUDE_FILE(*kernel/io/* *kernel/memory/* *kernel/firmware/* *boot/bios/* *core/log/*)
             *(.bss .bss.* COMMON)
         . = ALIGN(4K);
         stack_guard = .; /* unmapped */

@@ -1,7 +1,7 @@
 /* One whole run, from the plan to the last histogram. It calls core/platform.h and core/meter.h. */
 #ifndef NF_CORE_MEASURE_H
 #define NF_CORE_MEASURE_H
-#include "core/catalogue.h"
+#include "core/rounds/trial.h"
 
 /* The values are the command's exit codes, and stand in the log's end record. */
 enum nf_outcome {
@@ -10,10 +10,11 @@ enum nf_outcome {
     NF_RUN_REFUSED = 2, /* nothing was measured */
 };
 
-/* Checks the plan too. A refusal is logged, and left in *error. Call it once per process. */
-enum nf_outcome nf_measure(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
-                           struct nf_error *error);
+/* Checks the plan too. A refusal is logged, and left in *error. The study is overwritten with the
+ * run's state, and should lie where no job can write. */
+enum nf_outcome nf_measure(struct nf_study *study, const struct nf_plan *plan,
+                           const struct nf_catalogue *catalogue, struct nf_error *error);
 
 /* Logs a run that ends before nf_measure can be called, such as on a mistake in the plan's file. */
-void nf_refuse(const struct nf_error *error);
+void nf_refuse(struct nf_study *study, const struct nf_error *error);
 #endif

@@ -21,6 +21,7 @@ SEALED static struct handoff handoff;
 SEALED static struct nf_payload payload;
 SEALED static struct nf_catalogue catalogue;
 SEALED static struct nf_plan plan;
+SEALED static struct nf_study study;
 
 _Noreturn void kernel_main(const struct handoff *from_loader);
 
@@ -75,11 +76,11 @@ static enum nf_outcome run_plan(void)
 {
     struct nf_error error;
     if (!read_plan(&error) || !nf_catalogue_open(&catalogue, &payload, platform_alloc, &error)) {
-        nf_refuse(&error);
+        nf_refuse(&study, &error);
         return NF_RUN_REFUSED;
     }
     start_other_cpus();
-    enum nf_outcome outcome = nf_measure(&plan, &catalogue, &error);
+    enum nf_outcome outcome = nf_measure(&study, &plan, &catalogue, &error);
     if (machine_check_count() > 0)
         nf_print(write_text,
                  "This box had machine checks during the run: its hardware is faulty.\n");

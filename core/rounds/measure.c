@@ -11,8 +11,6 @@
 
 #define PILOT_EXTENT 64 /* samples in an ensemble */
 
-static struct nf_study study;
-
 static void describe_builds(struct nf_run *run, const struct nf_payload *payload)
 {
     run->builds = platform_alloc(payload->variant_count * sizeof *run->builds);
@@ -31,35 +29,34 @@ static void hash_field(void *hash, const char *key, const char *value)
     *(uint64_t *)hash = nf_hash(value, strlen(value), *(uint64_t *)hash);
 }
 
-static void describe_plan(void)
+static void describe_plan(struct nf_study *study)
 {
-    static char words[NF_PLAN_SIZE];
-    struct nf_run *run = &study.run;
-    study.seed = nf_plan_given(study.plan, "seed") ? nf_plan_count(study.plan, "seed")
-                                                   : (uint32_t)platform_entropy();
-    nf_plan_words(study.plan, words);
-    run->plan = words;
-    run->seed = NF_KNOWN(study.seed);
-    run->mode = nf_plan_count(study.plan, "mode");
-    run->usb_off = nf_plan_is(study.plan, "usb", "off");
-    nf_copy_text(run->label, sizeof run->label, nf_plan_value(study.plan, "label"));
+    struct nf_run *run = &study->run;
+    study->seed = nf_plan_given(study->plan, "seed") ? nf_plan_count(study->plan, "seed")
+                                                     : (uint32_t)platform_entropy();
+    nf_plan_words(study->plan, study->plan_words);
+    run->plan = study->plan_words;
+    run->seed = NF_KNOWN(study->seed);
+    run->mode = nf_plan_count(study->plan, "mode");
+    run->usb_off = nf_plan_is(study->plan, "usb", "off");
+    nf_copy_text(run->label, sizeof run->label, nf_plan_value(study->plan, "label"));
     nf_format(run->code_hash, sizeof run->code_hash, "%016llx",
-              (unsigned long long)study.catalogue->code_hash);
+              (unsigned long long)study->catalogue->code_hash);
     nf_format(run->plan_hash, sizeof run->plan_hash, "%016llx",
-              (unsigned long long)nf_plan_hash(study.plan));
+              (unsigned long long)nf_plan_hash(study->plan));
 }
 
 /* With no plan, only the platform is described: a refusal touches no counter. */
-static void begin_run(void)
+static void begin_run(struct nf_study *study)
 {
-    struct nf_run *run = &study.run;
+    struct nf_run *run = &study->run;
     nf_format(run->version, sizeof run->version, "%s", NF_VERSION);
     platform_describe(run);
-    if (study.plan) {
-        describe_plan();
+    if (study->plan) {
+        describe_plan(study);
         meter_describe(run);
         run->registers = meter_registers();
-        describe_builds(run, study.catalogue->payload);
+        describe_builds(run, study->catalogue->payload);
     }
     uint64_t unique[] = {platform_entropy(), platform_log_room()};
     uint64_t id = nf_hash(unique, sizeof unique, 0);
@@ -68,6 +65,7 @@ static void begin_run(void)
     nf_view_machine(nf_log_text, run);
 }
 
+/* Filled and emptied at the end of a run; an nf_writer has no context to keep it in. */
 static struct {
     size_t size;
     char text[24 * (NF_COLUMNS + 1)];
@@ -81,55 +79,59 @@ static void write_closing(const char *text, size_t size)
     closing.size += size;
 }
 
-static void end_run(enum nf_outcome outcome, bool stopped, const char *refusal)
+static void end_run(struct nf_study *study, enum nf_outcome outcome, bool stopped,
+                    const char *refusal)
 {
-    nf_log_end(outcome, stopped, refusal ? 1 : nf_plan_count(study.plan, "boots"), refusal);
+    nf_log_end(outcome, stopped, refusal ? 1 : nf_plan_count(study->plan, "boots"), refusal);
     platform_commit();
     platform_write(NF_STREAM_CLOSING, closing.text, closing.size);
 }
 
-static enum nf_outcome end_refused(const struct nf_error *error)
+static enum nf_outcome end_refused(struct nf_study *study, const struct nf_error *error)
 {
+    closing.size = 0;
     nf_print_folded(write_closing, "Nothing was measured: ", "%s", error->text);
     /* On Linux the command says it, on standard error. */
-    if (study.run.platform != NF_LINUX)
+    if (study->run.platform != NF_LINUX)
         nf_log_text(closing.text, closing.size);
-    end_run(NF_RUN_REFUSED, false, error->text);
+    end_run(study, NF_RUN_REFUSED, false, error->text);
     return NF_RUN_REFUSED;
 }
 
-void nf_refuse(const struct nf_error *error)
+void nf_refuse(struct nf_study *study, const struct nf_error *error)
 {
-    begin_run();
-    end_refused(error);
+    memset(study, 0, sizeof *study);
+    begin_run(study);
+    end_refused(study, error);
 }
 
-static void show_progress(uint32_t round, const struct nf_trial *trial, uint64_t rounds_began)
+static void show_progress(struct nf_study *study, uint32_t round, const struct nf_trial *trial,
+                          uint64_t rounds_began)
 {
-    static uint64_t shown;
     uint64_t now = meter_now();
-    if (now - shown < meter_tsc_hz() / 4)
+    if (now - study->progress_shown < meter_tsc_hz() / 4)
         return;
-    shown = now;
+    study->progress_shown = now;
     char line[NF_COLUMNS];
-    nf_format(line, sizeof line, "round %u of %u: %.36s", round + 1, study.rounds,
+    nf_format(line, sizeof line, "round %u of %u: %.36s", round + 1, study->rounds,
               trial->series.name);
     if (round > 0)
         nf_append(line, sizeof line - 1, ", about %.0f s left",
-                  (double)(now - rounds_began) / (double)meter_tsc_hz() * (study.rounds - round) /
+                  (double)(now - rounds_began) / (double)meter_tsc_hz() * (study->rounds - round) /
                       round);
     nf_append(line, sizeof line, "\n");
     platform_write(NF_STREAM_PROGRESS, line, strlen(line));
 }
 
-static void aim_job(const struct nf_trial *trial, uint32_t round, size_t count)
+static void aim_job(struct nf_study *study, const struct nf_trial *trial, uint32_t round,
+                    size_t count)
 {
-    struct nf_job *job = study.job;
+    struct nf_job *job = study->job;
     unsigned parts = trial->setup.settings.layout;
-    uint32_t layout = nf_plan_given(study.plan, "placement")
-                          ? (uint32_t)nf_plan_count(study.plan, "placement")
-                          : nf_layout_of_round(round, study.rounds);
-    if (study.run.platform == NF_LINUX)
+    uint32_t layout = nf_plan_given(study->plan, "placement")
+                          ? (uint32_t)nf_plan_count(study->plan, "placement")
+                          : nf_layout_of_round(round, study->rounds);
+    if (study->run.platform == NF_LINUX)
         parts &= ~(unsigned)NF_VARY_PAGES;
     job->trial = trial;
     job->warmup = trial->warmup;
@@ -138,16 +140,16 @@ static void aim_job(const struct nf_trial *trial, uint32_t round, size_t count)
         .index = round,
         .first = trial->series.sample_count,
         .count = count,
-        .layout = nf_layout_make(study.seed, layout, parts, trial->bundle->alignment),
+        .layout = nf_layout_make(study->seed, layout, parts, trial->bundle->alignment),
     };
 }
 
 /* Saves all that came before, and runs the job that was aimed. False if the run must stop. */
-static bool run_job(size_t index)
+static bool run_job(struct nf_study *study, size_t index)
 {
-    struct nf_trial *trial = study.trials[index];
-    struct nf_job *job = study.job;
-    nf_log_next(index, job->round.index, study.log_reserve);
+    struct nf_trial *trial = study->trials[index];
+    struct nf_job *job = study->job;
+    nf_log_next(index, job->round.index, study->log_reserve);
     if (!platform_commit())
         return false;
     nf_run_job(job);
@@ -164,105 +166,107 @@ static bool run_job(size_t index)
     return true;
 }
 
-static bool run_pilots(void)
+static bool run_pilots(struct nf_study *study)
 {
-    for (size_t i = 0; i < study.trial_count; i++) {
-        struct nf_trial *trial = study.trials[i];
-        struct nf_job *job = study.job;
+    for (size_t i = 0; i < study->trial_count; i++) {
+        struct nf_trial *trial = study->trials[i];
+        struct nf_job *job = study->job;
         /* The pilot can hang the box, so the log has the name before it starts. */
         nf_log_name(i, &trial->series);
         if (trial->series.status == NF_OK && trial->task != &nf_gaps_task) {
-            aim_job(trial, 0, NF_PILOT_ROWS);
+            aim_job(study, trial, 0, NF_PILOT_ROWS);
             job->warmup = 1;
             job->extent = NF_MIN(job->extent, PILOT_EXTENT);
             if (trial->task == &nf_resolution_task)
                 job->round.first = trial->runs / 2;
-            if (!run_job(i))
+            if (!run_job(study, i))
                 return false;
             if (job->status != NF_OK)
                 continue;
         }
         if (trial->series.status == NF_OK) {
             nf_collect_pilot(trial, job);
-            nf_fit_to_pilot(&study, trial, job);
+            nf_fit_to_pilot(study, trial, job);
         }
         nf_log_series(i, &trial->series);
     }
     return true;
 }
 
-static bool run_rounds(void)
+static bool run_rounds(struct nf_study *study)
 {
-    struct nf_job *job = study.job;
+    struct nf_job *job = study->job;
     uint64_t began = meter_now();
-    for (uint32_t round = 0; round < study.rounds; round++) {
-        for (size_t position = 0; position < study.trial_count; position++) {
-            size_t index = nf_turn(round, position, study.trial_count);
-            struct nf_trial *trial = study.trials[index];
+    for (uint32_t round = 0; round < study->rounds; round++) {
+        for (size_t position = 0; position < study->trial_count; position++) {
+            size_t index = nf_turn(round, position, study->trial_count);
+            struct nf_trial *trial = study->trials[index];
             if (trial->series.status != NF_OK)
                 continue;
-            show_progress(round, trial, began);
-            aim_job(trial, round,
-                    trial->runs / study.rounds + (round < trial->runs % study.rounds));
-            if (!run_job(index))
+            show_progress(study, round, trial, began);
+            aim_job(study, trial, round,
+                    trial->runs / study->rounds + (round < trial->runs % study->rounds));
+            if (!run_job(study, index))
                 return false;
             if (job->status != NF_OK)
                 continue;
-            nf_collect_round(&study, trial, job);
+            nf_collect_round(study, trial, job);
             if (job->round.count > 0)
                 nf_log_round(index, &job->round,
                              &(struct nf_rows){job->words, job->round.count, trial->width},
-                             study.log_reserve);
+                             study->log_reserve);
         }
     }
     return true;
 }
 
-static enum nf_outcome end_measured(bool finished, double *scratch)
+static enum nf_outcome end_measured(struct nf_study *study, bool finished, double *scratch)
 {
-    struct nf_run *run = &study.run;
+    struct nf_run *run = &study->run;
     enum nf_outcome outcome = finished ? NF_RUN_DONE : NF_RUN_FAILED;
-    for (size_t i = 0; i < study.trial_count; i++) {
-        nf_collect_summary(&study, study.trials[i], scratch);
+    for (size_t i = 0; i < study->trial_count; i++) {
+        nf_collect_summary(study, study->trials[i], scratch);
         struct nf_series *series = &run->series[run->series_count++];
-        *series = study.trials[i]->series;
+        *series = study->trials[i]->series;
         nf_log_series(i, series);
         if (series->status == NF_CRASHED || series->status == NF_TIMEOUT)
             outcome = NF_RUN_FAILED;
     }
     run->complete = finished;
     nf_view_results(nf_log_text, run);
+    closing.size = 0;
     nf_view_closing(write_closing, run);
-    end_run(outcome, !finished, NULL);
+    end_run(study, outcome, !finished, NULL);
     return outcome;
 }
 
-enum nf_outcome nf_measure(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
-                           struct nf_error *error)
+enum nf_outcome nf_measure(struct nf_study *study, const struct nf_plan *plan,
+                           const struct nf_catalogue *catalogue, struct nf_error *error)
 {
     if (!nf_plan_check(plan, catalogue, error)) {
-        nf_refuse(error);
+        nf_refuse(study, error);
         return NF_RUN_REFUSED;
     }
-    study.plan = plan;
-    study.catalogue = catalogue;
-    begin_run();
-    study.began = meter_now();
-    if (!nf_expand(&study, error) || !nf_prepare(&study, error) || !nf_size_study(&study, error))
-        return end_refused(error);
+    memset(study, 0, sizeof *study);
+    study->plan = plan;
+    study->catalogue = catalogue;
+    begin_run(study);
+    study->began = meter_now();
+    if (!nf_expand(study, error) || !nf_prepare(study, error) || !nf_size_study(study, error))
+        return end_refused(study, error);
 
     size_t pilot_bytes = sizeof(uint64_t) * NF_PILOT_ROWS * NF_MAX_WIDTH;
-    double *scratch = platform_alloc(study.rounds * sizeof *scratch);
-    study.run.series = platform_alloc(study.trial_count * sizeof *study.run.series);
-    study.job = platform_alloc_shared(sizeof *study.job + pilot_bytes);
-    if (!scratch || !study.run.series || !study.job) {
-        nf_fail(error, "memory cannot hold %zu series; sweep fewer values", study.trial_count);
-        return end_refused(error);
+    double *scratch = platform_alloc(study->rounds * sizeof *scratch);
+    study->run.series = platform_alloc(study->trial_count * sizeof *study->run.series);
+    study->job = platform_alloc_shared(sizeof *study->job + pilot_bytes);
+    if (!scratch || !study->run.series || !study->job) {
+        nf_fail(error, "memory cannot hold %zu series; sweep fewer values", study->trial_count);
+        return end_refused(study, error);
     }
-    study.job->words = (uint64_t *)(study.job + 1);
-    if (!run_pilots())
-        return end_measured(false, scratch);
-    if (!nf_make_room(&study, error))
-        return end_refused(error);
-    return end_measured(run_rounds(), scratch);
+    study->job->words = (uint64_t *)(study->job + 1);
+    if (!run_pilots(study))
+        return end_measured(study, false, scratch);
+    if (!nf_make_room(study, error))
+        return end_refused(study, error);
+    return end_measured(study, run_rounds(study), scratch);
 }

@@ -45,8 +45,10 @@ struct nf_trial {
 struct nf_study {
     const struct nf_plan *plan;
     const struct nf_catalogue *catalogue;
+    char plan_words[NF_PLAN_SIZE];
     struct nf_run run;
-    uint64_t seed, began;
+    uint64_t seed;
+    uint64_t began, progress_shown; /* by the TSC */
     uint32_t rounds;
     size_t trial_count;
     struct nf_trial *trials[NF_MAX_TRIALS];

@@ -13,8 +13,9 @@
 
 _Noreturn static void be_run(const struct nf_plan *plan, const struct nf_catalogue *catalogue)
 {
+    static struct nf_study study;
     struct nf_error error;
-    enum nf_outcome outcome = nf_measure(plan, catalogue, &error);
+    enum nf_outcome outcome = nf_measure(&study, plan, catalogue, &error);
     if (!output_finish())
         _exit(RUN_STOPPED);
     if (outcome == NF_RUN_REFUSED)

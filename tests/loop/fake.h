@@ -50,7 +50,7 @@ extern struct fake {
     char log[1 << 20], closing[4096];
     enum nf_outcome outcome;
     struct nf_error error;
-} * fake;
+} fake;
 
 /* Runs nf_measure on a fresh box, and returns its log as the reader gives it back. */
 const struct nf_run *fake_measure(struct fake_box box, const char *words);

@@ -29,7 +29,7 @@ static void reset(void *state)
 {
     (void)state;
     fake_note('r');
-    fake->now += 10 * FAKE_TICKS('c');
+    fake.now += 10 * FAKE_TICKS('c');
 }
 
 static uint64_t work(void *state)
@@ -41,7 +41,7 @@ static uint64_t work(void *state)
     if (fake_suffers(FAKE_HANG))
         fake_fault(NF_TIMEOUT, "no end");
     job->work_calls++;
-    fake->now += FAKE_TICKS(job->workload);
+    fake.now += FAKE_TICKS(job->workload);
     return job->workload;
 }
 

@@ -6,9 +6,9 @@ static uint64_t *last_row;
 
 void meter_describe(struct nf_run *run)
 {
-    fake->described_meter = true;
+    fake.described_meter = true;
     run->tsc_hz = FAKE_TSC_HZ;
-    if (fake->box.fails_self_check)
+    if (fake.box.fails_self_check)
         nf_warn(run, NF_WARNING_SELF_CHECK, "the counters failed their self-check");
 }
 
@@ -24,7 +24,7 @@ const char *meter_registers(void)
 
 uint64_t meter_now(void)
 {
-    return fake->now += 10;
+    return fake.now += 10;
 }
 
 uint64_t meter_tsc_hz(void)
@@ -35,7 +35,7 @@ uint64_t meter_tsc_hz(void)
 bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_series *series,
                    struct nf_error *error)
 {
-    if (fake->box.locks_ssbd && setup->settings.ssbd != NF_AS_FOUND)
+    if (fake.box.locks_ssbd && setup->settings.ssbd != NF_AS_FOUND)
         return nf_fail(error, "ssbd is locked");
     /* There is one counter, so each event takes a pass. */
     setup->pass_count = strchr(events, ',') ? 2 : 1;
@@ -68,9 +68,9 @@ void meter_mark(void)
 void meter_end(struct nf_evidence *evidence)
 {
     fake_note('E');
-    *evidence = (struct nf_evidence){.khz = fake->box.khz ? fake->box.khz : FAKE_KHZ};
+    *evidence = (struct nf_evidence){.khz = fake.box.khz ? fake.box.khz : FAKE_KHZ};
     evidence->pinned = evidence->khz == FAKE_KHZ;
-    if (fake->box.smi_job && fake->box.smi_job == fake->job_count)
+    if (fake.box.smi_job && fake.box.smi_job == fake.job_count)
         last_row[NF_ROW_FLAGS] |= NF_FLAG_SMI;
     begun = NULL;
 }
@@ -88,11 +88,11 @@ void meter_chill(const struct nf_span *spans, size_t count)
 
 uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)
 {
-    uint64_t start = fake->now, result = 0;
+    uint64_t start = fake.now, result = 0;
     for (uint32_t call = 0; call < begun->settings.batch; call++)
         result = run(state);
-    fake->now += FAKE_WINDOW_TICKS;
-    uint64_t ticks = fake->now - start, words[] = {start, 0, ticks, 2 * ticks};
+    fake.now += FAKE_WINDOW_TICKS;
+    uint64_t ticks = fake.now - start, words[] = {start, 0, ticks, 2 * ticks};
     last_row = memcpy(row, words, (NF_ROW_VALUES + begun->column_count) * sizeof *row);
     return result;
 }

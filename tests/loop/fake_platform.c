@@ -11,19 +11,19 @@ static struct nf_fault last_fault;
 
 void platform_write(enum nf_stream stream, const char *text, size_t size)
 {
-    assert_false(fake->in_job);
+    assert_false(fake.in_job);
     if (stream == NF_STREAM_CLOSING)
-        nf_append(fake->closing, sizeof fake->closing, "%.*s", (int)size, text);
+        nf_append(fake.closing, sizeof fake.closing, "%.*s", (int)size, text);
     if (stream != NF_STREAM_TEXT && stream != NF_STREAM_RECORD)
         return;
-    assert_true(size < sizeof fake->log - fake->log_size);
-    memcpy(fake->log + fake->log_size, text, size);
-    fake->log_size += size;
+    assert_true(size < sizeof fake.log - fake.log_size);
+    memcpy(fake.log + fake.log_size, text, size);
+    fake.log_size += size;
 }
 
 bool platform_commit(void)
 {
-    fake->saved_size = fake->log_size;
+    fake.saved_size = fake.log_size;
     return !fake_suffers(FAKE_STOP);
 }
 
@@ -45,12 +45,12 @@ void *platform_alloc_shared(size_t size)
 
 uint64_t platform_memory_left(void)
 {
-    return fake->box.memory ? fake->box.memory : PLENTY;
+    return fake.box.memory ? fake.box.memory : PLENTY;
 }
 
 void platform_describe(struct nf_run *run)
 {
-    run->platform = fake->box.platform;
+    run->platform = fake.box.platform;
 }
 
 uint64_t platform_entropy(void)
@@ -69,14 +69,14 @@ bool platform_run_job(unsigned cpu, uint64_t timeout_ms, void (*job)(void *arg),
                       struct nf_fault *fault)
 {
     (void)cpu, (void)fault;
-    assert_true(fake->job_count < FAKE_MOST_JOBS - 1);
+    assert_true(fake.job_count < FAKE_MOST_JOBS - 1);
     *fake_job() = (struct fake_job){.timeout_ms = timeout_ms,
-                                    .all_was_saved = fake->saved_size == fake->log_size};
-    fake->in_job = true;
+                                    .all_was_saved = fake.saved_size == fake.log_size};
+    fake.in_job = true;
     job(arg);
-    fake->in_job = false;
+    fake.in_job = false;
     /* The jobs that only prepare a series are not counted. */
-    fake->job_count += fake_job()->calls[0] == 'B';
+    fake.job_count += fake_job()->calls[0] == 'B';
     return true;
 }
 

@@ -19,9 +19,9 @@ static void expect_verdict(const struct nf_run *run, bool trusted, const char *w
     char verdict[1024];
     assert_int_equal(nf_verdict(run, verdict, sizeof verdict), trusted);
     expect_in(verdict, words);
-    for (char *at = fake->closing; (at = strchr(at, '\n'));)
+    for (char *at = fake.closing; (at = strchr(at, '\n'));)
         *at = ' ';
-    expect_in(fake->closing, verdict);
+    expect_in(fake.closing, verdict);
 }
 
 static void expect_samples(const struct nf_run *run, size_t a, size_t b, size_t c)
@@ -40,7 +40,7 @@ TEST(a_quiet_run_is_trusted)
 {
     expect_verdict(fake_measure((struct fake_box){0}, PLAN), true,
                    "Trust this run: the clock held");
-    assert_int_equal(fake->outcome, NF_RUN_DONE);
+    assert_int_equal(fake.outcome, NF_RUN_DONE);
 }
 
 TEST(a_crash_ends_only_its_series_which_keeps_its_finished_rounds)
@@ -48,10 +48,10 @@ TEST(a_crash_ends_only_its_series_which_keeps_its_finished_rounds)
     const struct nf_run *run = suffer(FAKE_CRASH, B_IN_SECOND_ROUND);
     expect_samples(run, 8, 2, 8);
     assert_int_equal(run->series[1].status, NF_CRASHED);
-    assert_int_equal(fake->outcome, NF_RUN_FAILED);
+    assert_int_equal(fake.outcome, NF_RUN_FAILED);
     assert_true(run->complete);
-    expect_in(fake->log, "b: crashed: invalid opcode in work+0x10");
-    expect_in(fake->jobs[B_IN_SECOND_ROUND].calls, "sMwE");
+    expect_in(fake.log, "b: crashed: invalid opcode in work+0x10");
+    expect_in(fake.jobs[B_IN_SECOND_ROUND].calls, "sMwE");
     expect_verdict(run, false, "1 series crashed or hung");
 }
 
@@ -60,21 +60,21 @@ TEST(a_pilot_that_hangs_gets_no_rounds)
     const struct nf_run *run = suffer(FAKE_HANG, 0);
     expect_samples(run, 0, 8, 8);
     assert_int_equal(run->series[0].status, NF_TIMEOUT);
-    assert_int_equal(fake->job_count, 3 + 2 * 4);
-    assert_int_equal(fake->jobs[0].timeout_ms, 60000);
-    assert_int_equal(fake->outcome, NF_RUN_FAILED);
+    assert_int_equal(fake.job_count, 3 + 2 * 4);
+    assert_int_equal(fake.jobs[0].timeout_ms, 60000);
+    assert_int_equal(fake.outcome, NF_RUN_FAILED);
 }
 
 TEST(a_stop_starts_no_more_jobs_and_keeps_the_finished_rounds)
 {
     const struct nf_run *run = suffer(FAKE_STOP, B_IN_SECOND_ROUND);
-    assert_int_equal(fake->job_count, B_IN_SECOND_ROUND);
+    assert_int_equal(fake.job_count, B_IN_SECOND_ROUND);
     expect_samples(run, 2, 2, 4);
-    assert_int_equal(fake->outcome, NF_RUN_FAILED);
+    assert_int_equal(fake.outcome, NF_RUN_FAILED);
     expect_verdict(run, false, "it is incomplete");
 
     expect_samples(suffer(FAKE_STOP, 1), 0, 0, 0);
-    assert_int_equal(fake->outcome, NF_RUN_FAILED);
+    assert_int_equal(fake.outcome, NF_RUN_FAILED);
 }
 
 TEST(a_control_that_cannot_be_applied_skips_only_its_series)
@@ -83,26 +83,26 @@ TEST(a_control_that_cannot_be_applied_skips_only_its_series)
         fake_measure((struct fake_box){.locks_ssbd = true}, "workloads=a ssbd=on,keep " PLAN);
     assert_int_equal(run->series[0].status, NF_SKIPPED);
     assert_int_equal(run->series[1].sample_count, 8);
-    for (size_t i = 0; i < fake->job_count; i++)
-        assert_int_equal(fake->jobs[i].settings.ssbd, NF_AS_FOUND);
-    assert_int_equal(fake->outcome, NF_RUN_DONE);
+    for (size_t i = 0; i < fake.job_count; i++)
+        assert_int_equal(fake.jobs[i].settings.ssbd, NF_AS_FOUND);
+    assert_int_equal(fake.outcome, NF_RUN_DONE);
     expect_verdict(run, true, "1 series was skipped");
 }
 
 static void expect_refusal(struct fake_box box, const char *plan, const char *words)
 {
     assert_int_equal(fake_measure(box, plan)->series_count, 0);
-    assert_int_equal(fake->outcome, NF_RUN_REFUSED);
-    assert_int_equal(fake->job_count, 0);
-    expect_in(fake->error.text, words);
-    expect_in(fake->log, " end outcome=2 refusal=");
-    expect_in(fake->closing, "Nothing was measured");
+    assert_int_equal(fake.outcome, NF_RUN_REFUSED);
+    assert_int_equal(fake.job_count, 0);
+    expect_in(fake.error.text, words);
+    expect_in(fake.log, " end outcome=2 refusal=");
+    expect_in(fake.closing, "Nothing was measured");
 }
 
 TEST(a_bad_plan_is_refused_before_the_meter_is_touched)
 {
     expect_refusal((struct fake_box){0}, "rouns=3", "did you mean");
-    assert_false(fake->described_meter);
+    assert_false(fake.described_meter);
 }
 
 TEST(a_plan_that_the_box_cannot_hold_is_refused_before_any_pilot)

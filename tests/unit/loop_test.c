@@ -7,14 +7,14 @@
 static const struct nf_run *measure(const char *plan)
 {
     const struct nf_run *run = fake_measure((struct fake_box){0}, plan);
-    assert_int_equal(fake->outcome, NF_RUN_DONE);
+    assert_int_equal(fake.outcome, NF_RUN_DONE);
     assert_true(run->complete);
     return run;
 }
 
 static const struct fake_job *last_job(void)
 {
-    return &fake->jobs[fake->job_count - 1];
+    return &fake.jobs[fake.job_count - 1];
 }
 
 static const char *calls_from_setup(void)
@@ -27,9 +27,9 @@ TEST(each_series_takes_each_place_equally_often_and_leads_as_often_as_it_follows
     enum { SERIES = 3, ROUNDS = 12 };
     unsigned places[SERIES][SERIES] = {0}, leads[SERIES][SERIES] = {0};
     measure("runs=12 rounds=12");
-    assert_int_equal(fake->job_count, SERIES * (1 + ROUNDS));
+    assert_int_equal(fake.job_count, SERIES * (1 + ROUNDS));
     for (size_t round = 0; round < ROUNDS; round++) {
-        const struct fake_job *jobs = &fake->jobs[SERIES * (1 + round)];
+        const struct fake_job *jobs = &fake.jobs[SERIES * (1 + round)];
         for (size_t place = 0; place < SERIES; place++) {
             places[jobs[place].workload - 'a'][place]++;
             for (size_t later = place + 1; later < SERIES; later++)
@@ -47,7 +47,7 @@ TEST(each_series_takes_each_place_equally_often_and_leads_as_often_as_it_follows
 TEST(each_layout_serves_two_rounds_and_the_log_has_the_addresses_used)
 {
     const struct nf_series *series = measure("workloads=a runs=20")->series;
-    const struct fake_job *jobs = fake->jobs + 1;
+    const struct fake_job *jobs = fake.jobs + 1;
     assert_int_equal(series->round_count, 20);
     for (size_t i = 0; i < 20; i++) {
         const struct nf_layout *logged = &series->rounds[i].layout;
@@ -76,8 +76,8 @@ TEST(a_seed_and_a_placement_give_a_layout_again)
 {
     uint64_t heap = measure("workloads=a runs=20 seed=5")->series->rounds[7].layout.heap;
     measure("workloads=a runs=3 seed=5 placement=7");
-    for (size_t i = 0; i < fake->job_count; i++)
-        assert_int_equal(fake->jobs[i].heap, heap);
+    for (size_t i = 0; i < fake.job_count; i++)
+        assert_int_equal(fake.jobs[i].heap, heap);
     measure("workloads=a runs=3 seed=6 placement=7");
     assert_int_not_equal(last_job()->heap, heap);
 }
@@ -85,7 +85,7 @@ TEST(a_seed_and_a_placement_give_a_layout_again)
 TEST(only_the_parts_named_move)
 {
     measure("workloads=a runs=2 layout=heap");
-    assert_int_not_equal(fake->jobs[1].heap, fake->jobs[2].heap);
+    assert_int_not_equal(fake.jobs[1].heap, fake.jobs[2].heap);
     assert_int_equal(last_job()->stack, NF_STACK_TOP);
     assert_int_equal(last_job()->code, NF_CODE_BASE);
     assert_int_equal(last_job()->page_seed, 0);
@@ -146,9 +146,9 @@ TEST(each_sample_is_logged_in_its_own_series_and_column)
 TEST(all_is_saved_before_each_job_and_at_the_end)
 {
     measure("runs=4 rounds=2");
-    for (size_t i = 0; i < fake->job_count; i++)
-        assert_true(fake->jobs[i].all_was_saved);
-    assert_int_equal(fake->saved_size, fake->log_size);
+    for (size_t i = 0; i < fake.job_count; i++)
+        assert_true(fake.jobs[i].all_was_saved);
+    assert_int_equal(fake.saved_size, fake.log_size);
 }
 
 TEST(the_budget_lowers_the_runs_unless_they_are_given)
@@ -158,7 +158,7 @@ TEST(the_budget_lowers_the_runs_unless_they_are_given)
         const struct nf_series *series = &run->series[i];
         assert_in_range(series->sample_count * FAKE_TICKS(series->name[0]), 1500000, 2000000);
     }
-    assert_non_null(strstr(fake->log, "a: runs was lowered"));
+    assert_non_null(strstr(fake.log, "a: runs was lowered"));
     assert_int_equal(measure("workloads=a budget=2ms runs=5000")->series->sample_count, 5000);
     assert_int_equal(measure("workloads=a")->series->sample_count, 25000);
 }
@@ -179,8 +179,8 @@ TEST(sweeps_and_passes_give_a_series_each)
     assert_int_equal(run->series_count, 4);
     for (size_t i = 0; i < 4; i++) {
         assert_string_equal(run->series[i].name, names[i]);
-        assert_int_equal(fake->jobs[4 + i].settings.ssbd, i < 2 ? NF_OFF : NF_ON);
-        assert_int_equal(fake->jobs[4 + i].settings.cpu, 1);
+        assert_int_equal(fake.jobs[4 + i].settings.ssbd, i < 2 ? NF_OFF : NF_ON);
+        assert_int_equal(fake.jobs[4 + i].settings.cpu, 1);
     }
 }
 
@@ -189,9 +189,9 @@ TEST(investigating_changes_one_control_at_a_time)
     const struct nf_run *run = measure("workloads=a mode=investigate rounds=1 runs=1 cache=cold");
     assert_int_equal(run->series_count, 12);
     assert_string_equal(run->series[6].name, "a/ssbd=on");
-    struct nf_settings settings = fake->jobs[0].settings;
+    struct nf_settings settings = fake.jobs[0].settings;
     settings.ssbd = NF_ON;
-    assert_memory_equal(&fake->jobs[6].settings, &settings, sizeof settings);
+    assert_memory_equal(&fake.jobs[6].settings, &settings, sizeof settings);
 }
 
 TEST(paoloni_keeps_a_row_for_each_ensemble)
@@ -202,16 +202,27 @@ TEST(paoloni_keeps_a_row_for_each_ensemble)
     assert_int_equal(run->series->sample_count, 6);
     assert_int_equal(run->series->columns[0].summary.max, FAKE_WINDOW_TICKS);
     assert_int_equal(last_job()->stack, NF_STACK_TOP);
-    assert_non_null(strstr(fake->closing, "stores serialize"));
+    assert_non_null(strstr(fake.closing, "stores serialize"));
 }
 
 TEST(gaps_spins_for_the_budget_with_no_pilot)
 {
     const struct nf_run *run = measure("mode=gaps budget=1ms rounds=4");
-    assert_int_equal(fake->job_count, 4);
-    assert_in_range(fake->now, 1000000, 1010000);
+    assert_int_equal(fake.job_count, 4);
+    assert_in_range(fake.now, 1000000, 1010000);
     assert_int_equal(run->series->sample_count, 0);
-    assert_non_null(strstr(fake->log, "0 over 1.0 us in 0.001 s"));
+    assert_non_null(strstr(fake.log, "0 over 1.0 us in 0.001 s"));
+}
+
+TEST(a_run_leaves_nothing_behind_for_the_next)
+{
+    static struct fake first;
+    measure("runs=4 rounds=2");
+    first = fake;
+    fake_measure((struct fake_box){.mishap = FAKE_CRASH, .fails_self_check = true}, "label=x");
+    measure("runs=4 rounds=2");
+    assert_string_equal(fake.log, first.log);
+    assert_string_equal(fake.closing, first.closing);
 }
 
 int main(void)
@@ -234,6 +245,7 @@ int main(void)
         cmocka_unit_test(investigating_changes_one_control_at_a_time),
         cmocka_unit_test(paoloni_keeps_a_row_for_each_ensemble),
         cmocka_unit_test(gaps_spins_for_the_budget_with_no_pilot),
+        cmocka_unit_test(a_run_leaves_nothing_behind_for_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
