@@ -36,6 +36,8 @@ const char *nf_plan_value(const struct nf_plan *plan, const char *key);
 bool nf_plan_is(const struct nf_plan *plan, const char *key, const char *value);
 /* The same as a number (a time in microseconds, a word as its index); 0 if it is none. */
 uint64_t nf_plan_count(const struct nf_plan *plan, const char *key);
+/* The same, with another default. */
+uint64_t nf_plan_count_or(const struct nf_plan *plan, const char *key, uint64_t fallback);
 
 /* Writes the given keys in a form that nf_plan_add reads back. out holds NF_PLAN_SIZE bytes. */
 size_t nf_plan_words(const struct nf_plan *plan, char *out);

@@ -2,13 +2,11 @@
  * empty text and a 0 mean unknown. */
 #ifndef NF_CORE_RESULTS_H
 #define NF_CORE_RESULTS_H
+#include "core/modes.h"
 #include "core/series.h"
 
 enum nf_platform { NF_BARE_METAL, NF_VIRTUAL_MACHINE, NF_EMULATOR, NF_LINUX, NF_IMPORTED };
 extern const char *const nf_platform_names[5];
-
-/* In the order of the plan's choices. */
-enum nf_mode { NF_MODE_MEASURE, NF_MODE_INVESTIGATE, NF_MODE_PAOLONI, NF_MODE_GAPS, NF_MODE_COUNT };
 
 /* Who wrote an import. */
 enum nf_tool { NF_NO_TOOL, NF_GOOGLE_BENCHMARK, NF_HYPERFINE, NF_PERF_STAT, NF_TOOL_COUNT };

@@ -25,7 +25,7 @@ $(B)/kernel/%.o: %.S
 
 # Only what runs once per sample, page or pixel is compiled for speed.
 KERNEL_HOT := arch/window arch/chill arch/neighbour arch/metal/meter arch/metal/witness core/hash \
-	core/summary core/rounds/job core/rounds/workload_task kernel/io/display kernel/memory/frames \
+	core/summary core/rounds/job core/rounds/workload kernel/io/display kernel/memory/frames \
 	kernel/memory/memory
 $(filter-out $(KERNEL_HOT:%=$(B)/kernel/%.o),$(call objects,kernel,$(KERNEL_SOURCES))): \
 	KERNEL_FLAGS += -Os

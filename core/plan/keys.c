@@ -1,4 +1,5 @@
 /* The table of plan keys. The controls have their rows in core/settings.h. */
+#include "core/modes.h"
 #include "core/plan/values.h"
 
 #define SECOND   UINT64_C(1000000)
@@ -6,6 +7,8 @@
 #define MAX_RUNS UINT64_C(1000000000000)
 
 /* clang-format off */
+#define COMMA_AND_MODE(name, word) "," #word
+#define MODE_CHOICES (&(NF_MODES(COMMA_AND_MODE))[1])
 #define CONTROL_ROW(name, key, applier, kind, least, most, fallback, choices, about) \
     {{#key, fallback, choices, about}, NF_VALUE_##kind, NF_PER_SERIES, least, most},
 
@@ -27,7 +30,7 @@ static const struct nf_key_rule rules[] = {
      NF_VALUE_COUNT, NF_INCIDENTAL, 0, UINT64_MAX},
     {{"placement", "", "", "Use only this layout of the seed's, counted from 0."},
      NF_VALUE_COUNT, NF_PER_RUN, 0, 100000},
-    {{"mode", "measure", "measure,investigate,paoloni,gaps", "What kind of run this is."},
+    {{"mode", "measure", MODE_CHOICES, "What kind of run this is."},
      NF_VALUE_WORD, NF_PER_RUN, 0, 0},
     {{"ensembles", "100", "", "For mode=paoloni, where runs is the samples in each (default 1000)."},
      NF_VALUE_COUNT, NF_PER_RUN, 1, 1000000},
@@ -91,4 +94,9 @@ uint64_t nf_plan_count(const struct nf_plan *plan, const char *key)
     struct nf_error ignored;
     uint64_t value;
     return rule && nf_value_parse(rule, nf_plan_value(plan, key), &value, &ignored) ? value : 0;
+}
+
+uint64_t nf_plan_count_or(const struct nf_plan *plan, const char *key, uint64_t fallback)
+{
+    return nf_plan_given(plan, key) ? nf_plan_count(plan, key) : fallback;
 }

@@ -2,6 +2,7 @@
 
 #include "core/hash.h"
 #include "core/log/writer.h"
+#include "core/rounds/mode.h"
 #include "core/summary.h"
 #include <string.h>
 
@@ -21,31 +22,12 @@ void nf_collect_printed(struct nf_trial *trial, const struct nf_job *job)
     }
 }
 
-void nf_collect_pilot(struct nf_trial *trial, const struct nf_job *job)
-{
-    if (trial->task != &nf_workload_task)
-        return;
-    trial->series.checksum = NF_KNOWN(job->round.checksum);
-    for (size_t i = 0, slot = 0; i < trial->series.column_count; i++)
-        if (trial->columns[i].state != NF_COLUMN_UNAVAILABLE)
-            trial->columns[i].empty = job->empty[slot++];
-}
-
-static void note_spin(struct nf_trial *trial, const struct nf_job *job)
-{
-    trial->series.spun_ticks += job->spun_ticks;
-    trial->series.gap_ticks = job->gap_ticks;
-    if (job->spun_ticks < trial->extent)
-        nf_fact_set(&trial->series.facts, "note",
-                    "there were more gaps than runs allows, so rounds ended early; raise runs");
-}
-
 void nf_collect_round(const struct nf_study *study, struct nf_trial *trial, struct nf_job *job)
 {
     struct nf_series *series = &trial->series;
     size_t first = series->sample_count, count = job->round.count, width = trial->width;
-    if (trial->task == &nf_gaps_task)
-        note_spin(trial, job);
+    if (trial->mode->collect)
+        trial->mode->collect(trial, job);
     if (count == 0)
         return;
     for (size_t i = 0; i < count; i++) {
@@ -75,7 +57,7 @@ void nf_collect_summary(const struct nf_study *study, struct nf_trial *trial, do
         struct nf_column *column = &trial->columns[c];
         if (series->sample_count == 0)
             column->values = NULL;
-        else if (column->values && trial->task == &nf_workload_task)
+        else if (column->values && !isnan(column->empty)) /* as the pilot measured it */
             column->empty = nf_median(trial->empties + slot++ * study->rounds, series->round_count);
     }
     nf_summarise(series, scratch);

@@ -5,8 +5,6 @@
 
 /* Shows what the workload printed, unless it printed the same before. */
 void nf_collect_printed(struct nf_trial *trial, const struct nf_job *job);
-/* The pilot gives the checksum, and readings of the empty window for a log that is cut short. */
-void nf_collect_pilot(struct nf_trial *trial, const struct nf_job *job);
 /* Stores the rows, whose start times it first makes relative to the run's. */
 void nf_collect_round(const struct nf_study *study, struct nf_trial *trial, struct nf_job *job);
 /* After the last round. The scratch holds a double per round. */

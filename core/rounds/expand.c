@@ -1,7 +1,6 @@
-/* From a checked plan to its trials: each workload, at each combination of the swept values. */
-#include "core/plan/values.h"
-#include "core/rounds/trial.h"
+#include "core/rounds/expand.h"
 
+#include "core/plan/values.h"
 #include <string.h>
 
 #define MAX_AXES (NF_MAX_PARAMS + NF_CONTROL_COUNT)
@@ -13,33 +12,6 @@ struct axis {
     bool is_param, in_name;
     struct nf_sweep sweep;
     size_t at;
-};
-
-/* One workload of one variant, or a task that needs none. */
-struct subject {
-    const char *name;
-    const struct nf_task *task;
-    size_t variant, index;
-    const struct nf_workload *workload;
-};
-
-/* What mode=investigate changes, one at a time. */
-static const struct {
-    enum nf_control control;
-    uint32_t value;
-} changes[] = {
-    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_STACK},
-    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_HEAP},
-    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_CODE},
-    {NF_CONTROL_LAYOUT, NF_VARY_ALL & ~NF_VARY_PAGES},
-    {NF_CONTROL_LAYOUT, 0},
-    {NF_CONTROL_SSBD, NF_ON},
-    {NF_CONTROL_PREFETCH, NF_OFF},
-    {NF_CONTROL_PREDICTORS, NF_COLD},
-    {NF_CONTROL_CACHE, NF_COLD},
-    {NF_CONTROL_NEIGHBOUR, NF_SPIN},
-    {NF_CONTROL_NEIGHBOUR, NF_STREAM},
-    {NF_CONTROL_NEIGHBOUR, NF_SIBLING},
 };
 
 struct nf_trial *nf_add_trial(struct nf_study *study, const struct nf_trial *model,
@@ -64,28 +36,6 @@ struct nf_trial *nf_add_trial(struct nf_study *study, const struct nf_trial *mod
         return NULL;
     }
     return study->trials[study->trial_count++] = trial;
-}
-
-static bool add_controls(struct nf_study *study, const struct nf_trial *baseline,
-                         struct nf_error *error)
-{
-    static struct nf_trial model;
-    for (size_t i = 0; i < ARRAY_LEN(changes); i++) {
-        enum nf_control control = changes[i].control;
-        if (baseline->setup.settings.of[control] == changes[i].value)
-            continue;
-        model = *baseline;
-        model.first_pass_only = true;
-        model.setup.settings.of[control] = changes[i].value;
-        /* Holding one part still must not set others moving. */
-        model.setup.settings.layout &= baseline->setup.settings.layout;
-        model.series.settings[control].asked = NF_KNOWN(changes[i].value);
-        model.series.changed = control;
-        memcpy(model.series.baseline, baseline->series.name, sizeof model.series.baseline);
-        if (!nf_add_trial(study, &model, nf_series_change(&model.series).text, error))
-            return false;
-    }
-    return true;
 }
 
 static void add_cpu(struct nf_sweep *sweep, unsigned index)
@@ -131,14 +81,6 @@ static bool choose_cpus(const char *list, struct axis *axis, struct nf_error *er
     return true;
 }
 
-static const char *mode_default(const struct subject *subject, const struct nf_key *key)
-{
-    bool ensembles = subject->task == &nf_paoloni_task || subject->task == &nf_resolution_task;
-    if (ensembles && strcmp(key->name, "fence") == 0)
-        return key->choices;
-    return !subject->workload && strcmp(key->name, "layout") == 0 ? "fixed" : key->fallback;
-}
-
 static bool fill_axis(const struct nf_plan *plan, struct axis *axis, const char *fallback,
                       struct nf_error *error)
 {
@@ -151,7 +93,7 @@ static bool fill_axis(const struct nf_plan *plan, struct axis *axis, const char 
     return true;
 }
 
-static size_t find_axes(const struct nf_plan *plan, const struct subject *subject,
+static size_t find_axes(const struct nf_plan *plan, const struct nf_subject *subject,
                         struct axis *axes, struct nf_error *error)
 {
     size_t count = 0;
@@ -170,7 +112,8 @@ static size_t find_axes(const struct nf_plan *plan, const struct subject *subjec
         struct axis *axis = &axes[count++];
         *axis = (struct axis){.rule = *rule};
         nf_format(axis->name, sizeof axis->name, "%s", rule->key.name);
-        if (!fill_axis(plan, axis, mode_default(subject, &rule->key), error))
+        const char *fallback = subject->defaults[nf_control_named(axis->name)];
+        if (!fill_axis(plan, axis, fallback ? fallback : rule->key.fallback, error))
             return 0;
     }
     return count;
@@ -196,21 +139,16 @@ static void apply_axis(struct nf_trial *trial, const struct axis *axis)
     nf_value_format(&axis->rule, value, param->text, sizeof param->text);
 }
 
-static bool add_combination(struct nf_study *study, const struct subject *subject,
+static bool add_combination(struct nf_study *study, const struct nf_subject *subject,
                             const struct axis *axes, size_t axis_count, struct nf_error *error)
 {
     static struct nf_trial model;
-    bool investigating = nf_plan_is(study->plan, "mode", "investigate");
     const char *variant = study->catalogue->payload->variants[subject->variant].name;
-    const char *events = nf_plan_given(study->plan, "events");
     model = (struct nf_trial){
-        .task = subject->task,
+        .mode = study->mode,
         .bundle = &study->catalogue->bundles[subject->variant],
-        .workload = subject->index,
-        .events = !subject->workload ? "none"
-                  : events           ? events
-                  : investigating    ? "diagnostic"
-                                     : "default",
+        .subject = subject->index,
+        .events = subject->events,
     };
     struct nf_series *series = &model.series;
     nf_format(series->workload, sizeof series->workload, "%s", subject->name);
@@ -222,11 +160,11 @@ static bool add_combination(struct nf_study *study, const struct subject *subjec
     }
     nf_series_name(series, true, SIZE_MAX, series->name);
     return nf_add_trial(study, &model, NULL, error) &&
-           (!investigating || add_controls(study, &model, error));
+           (!subject->add_related || subject->add_related(study, &model, error));
 }
 
-static bool add_subject(struct nf_study *study, const struct subject *subject,
-                        struct nf_error *error)
+bool nf_add_subject(struct nf_study *study, const struct nf_subject *subject,
+                    struct nf_error *error)
 {
     static struct axis axes[MAX_AXES];
     size_t count = find_axes(study->plan, subject, axes, error), turning = count;
@@ -240,48 +178,42 @@ static bool add_subject(struct nf_study *study, const struct subject *subject,
     return count > 0;
 }
 
-static bool is_added(const struct nf_study *study, const struct subject *subject)
+static bool is_added(const struct nf_study *study, const struct nf_subject *subject)
 {
     for (size_t i = 0; i < study->trial_count; i++)
-        if (study->trials[i]->workload == subject->index &&
+        if (study->trials[i]->subject == subject->index &&
             study->trials[i]->bundle == &study->catalogue->bundles[subject->variant])
             return true;
     return false;
 }
 
-static bool add_matching(struct nf_study *study, const char *pattern, struct nf_error *error)
+static bool add_matching(struct nf_study *study, const char *pattern, struct nf_subject subject,
+                         struct nf_error *error)
 {
     const struct nf_catalogue *catalogue = study->catalogue;
-    struct subject subject = {.task = &nf_workload_task};
-    for (; subject.variant < catalogue->payload->variant_count; subject.variant++) {
+    for (subject.variant = 0; subject.variant < catalogue->payload->variant_count;
+         subject.variant++) {
         for (subject.index = 0;
              (subject.workload = nf_workload_at(catalogue, subject.variant, subject.index));
              subject.index++) {
             subject.name = subject.workload->name;
             if (nf_glob_match(pattern, subject.name) && !is_added(study, &subject) &&
                 nf_workload_wanted(catalogue, study->plan, subject.workload) &&
-                !add_subject(study, &subject, error))
+                !nf_add_subject(study, &subject, error))
                 return false;
         }
     }
     return true;
 }
 
-bool nf_expand(struct nf_study *study, struct nf_error *error)
+bool nf_add_workloads(struct nf_study *study, struct nf_subject subject, struct nf_error *error)
 {
-    if (nf_plan_is(study->plan, "mode", "gaps"))
-        return add_subject(study, &(struct subject){.name = "gaps", .task = &nf_gaps_task}, error);
-    if (nf_plan_is(study->plan, "mode", "paoloni"))
-        return add_subject(study, &(struct subject){.name = "paoloni", .task = &nf_paoloni_task},
-                           error) &&
-               add_subject(
-                   study,
-                   &(struct subject){.name = NF_RESOLUTION_WORKLOAD, .task = &nf_resolution_task},
-                   error);
+    const char *events = nf_plan_given(study->plan, "events");
+    subject.events = events ? events : subject.events;
     const char *given = nf_plan_given(study->plan, "workloads"), *list = given ? given : "*";
     char pattern[NF_ITEM_SIZE];
     while (nf_list_next(&list, pattern, sizeof pattern))
-        if (!add_matching(study, pattern, error))
+        if (!add_matching(study, pattern, subject, error))
             return false;
     return true;
 }

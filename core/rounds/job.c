@@ -1,7 +1,8 @@
-/* Places the bundle, the heap and the stack, and runs a task between them. */
+/* Places the bundle, the heap and the stack, and samples between them. */
 #include "core/rounds/job.h"
 
 #include "core/rounds/layout.h"
+#include "core/rounds/mode.h"
 #include <string.h>
 
 #define PAGE      UINT64_C(4096)
@@ -67,7 +68,7 @@ static void start_and_sample(void *arg)
 {
     struct nf_job *job = arg;
     job->table->start(&job->env);
-    job->trial->task->sample(job);
+    job->trial->mode->sample(job);
 }
 
 static void run_placed(void *arg)

@@ -28,7 +28,7 @@ struct nf_job {
 /* Runs the round. On a status other than NF_OK, why has the reason and the rows are void. */
 void nf_run_job(struct nf_job *job);
 
-/* For tasks: one sample into the row, after whatever the settings ask for before each. */
+/* For modes: one sample into the row, after whatever the settings ask for before each. */
 uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *state,
                         uint64_t *row);
 

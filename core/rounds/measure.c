@@ -6,10 +6,13 @@
 #include "core/log/writer.h"
 #include "core/rounds/collect.h"
 #include "core/rounds/layout.h"
+#include "core/rounds/mode.h"
+#include "core/rounds/sizing.h"
 #include "core/view.h"
 #include <string.h>
 
-#define PILOT_EXTENT 64 /* samples in an ensemble */
+#define STEPS(name, word) &nf_##word##_steps,
+static const struct nf_mode_steps *const modes[] = {NF_MODES(STEPS)};
 
 static void describe_builds(struct nf_run *run, const struct nf_payload *payload)
 {
@@ -128,9 +131,8 @@ static void aim_job(struct nf_study *study, const struct nf_trial *trial, uint32
 {
     struct nf_job *job = study->job;
     unsigned parts = trial->setup.settings.layout;
-    uint32_t layout = nf_plan_given(study->plan, "placement")
-                          ? (uint32_t)nf_plan_count(study->plan, "placement")
-                          : nf_layout_of_round(round, study->rounds);
+    uint32_t layout = (uint32_t)nf_plan_count_or(study->plan, "placement",
+                                                 nf_layout_of_round(round, study->rounds));
     if (study->run.platform == NF_LINUX)
         parts &= ~(unsigned)NF_VARY_PAGES;
     job->trial = trial;
@@ -173,21 +175,16 @@ static bool run_pilots(struct nf_study *study)
         struct nf_job *job = study->job;
         /* The pilot can hang the box, so the log has the name before it starts. */
         nf_log_name(i, &trial->series);
-        if (trial->series.status == NF_OK && trial->task != &nf_gaps_task) {
+        if (trial->series.status == NF_OK && study->mode->aim_pilot) {
             aim_job(study, trial, 0, NF_PILOT_ROWS);
-            job->warmup = 1;
-            job->extent = NF_MIN(job->extent, PILOT_EXTENT);
-            if (trial->task == &nf_resolution_task)
-                job->round.first = trial->runs / 2;
+            study->mode->aim_pilot(job);
             if (!run_job(study, i))
                 return false;
             if (job->status != NF_OK)
                 continue;
         }
-        if (trial->series.status == NF_OK) {
-            nf_collect_pilot(trial, job);
+        if (trial->series.status == NF_OK)
             nf_fit_to_pilot(study, trial, job);
-        }
         nf_log_series(i, &trial->series);
     }
     return true;
@@ -251,8 +248,10 @@ enum nf_outcome nf_measure(struct nf_study *study, const struct nf_plan *plan,
     study->plan = plan;
     study->catalogue = catalogue;
     begin_run(study);
+    study->mode = modes[study->run.mode];
     study->began = meter_now();
-    if (!nf_expand(study, error) || !nf_prepare(study, error) || !nf_size_study(study, error))
+    if (!study->mode->expand(study, error) || !nf_prepare(study, error) ||
+        !nf_size_study(study, error))
         return end_refused(study, error);
 
     size_t pilot_bytes = sizeof(uint64_t) * NF_PILOT_ROWS * NF_MAX_WIDTH;

@@ -1,5 +1,6 @@
 /* Has the meter say, on each trial's own CPU, what it can count and control there. */
-#include "core/rounds/trial.h"
+#include "core/rounds/expand.h"
+#include "core/rounds/mode.h"
 
 #include <string.h>
 
@@ -59,8 +60,8 @@ static void prepare_trial(const struct nf_study *study, struct nf_trial *trial,
     trial->setup = request->setup;
     series->column_count = trial->setup.column_count;
     memcpy(trial->columns, trial->setup.columns, sizeof trial->columns);
-    if (trial->task->shape)
-        trial->task->shape(trial);
+    if (trial->mode->shape)
+        trial->mode->shape(trial);
     trial->width = NF_ROW_VALUES;
     for (size_t i = 0; i < series->column_count; i++)
         trial->width += trial->columns[i].state != NF_COLUMN_UNAVAILABLE;

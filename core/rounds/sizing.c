@@ -1,14 +1,12 @@
-/* How many rounds and samples there are, and whether time, memory and the log can take them. */
+#include "core/rounds/sizing.h"
+
 #include "core/log/writer.h"
-#include "core/rounds/job.h"
+#include "core/rounds/mode.h"
 #include "core/view.h"
 
-#define INVESTIGATE_ROUNDS 400
-#define ENSEMBLE_SAMPLES   1000
-#define MOST_GAPS          200000
-#define LEAST_TIMEOUT_MS   60000
-#define SLACK_BYTES        BIT64(21) /* for page rounding, and a round's stack and code */
-#define MIB                0x1p20
+#define LEAST_TIMEOUT_MS 60000
+#define SLACK_BYTES      BIT64(21) /* for page rounding, and a round's stack and code */
+#define MIB              0x1p20
 
 /* What the log takes, roughly. A series' closing text and records are rounded well up. */
 #define BYTES_PER_VALUE  1.5
@@ -19,12 +17,7 @@
 /* The emulator's clock gives an instruction 32 ns. The budget there counts one as 1 ns. */
 #define EMULATED_NS_PER_INSTRUCTION 32
 
-static uint64_t given_or(const struct nf_plan *plan, const char *key, uint64_t fallback)
-{
-    return nf_plan_given(plan, key) ? nf_plan_count(plan, key) : fallback;
-}
-
-static double budget_ticks(const struct nf_plan *plan)
+double nf_budget_ticks(const struct nf_plan *plan)
 {
     return (double)nf_plan_count(plan, "budget") * 1e-6 * (double)meter_tsc_hz();
 }
@@ -61,7 +54,7 @@ static bool check_memory(const struct nf_study *study, struct nf_error *error)
     }
     if (needed + widest <= left)
         return true;
-    const char *key = nf_plan_is(study->plan, "mode", "paoloni") ? "ensembles" : "runs";
+    const char *key = study->mode->rows_key;
     return nf_fail(error,
                    "%s=%llu for %zu series needs %.0f MiB, and memory holds %.0f MiB; try %s=%.0f",
                    key, (unsigned long long)runs, study->trial_count, ceil((needed + widest) / MIB),
@@ -69,38 +62,35 @@ static bool check_memory(const struct nf_study *study, struct nf_error *error)
                    NF_MAX(floor(0.9 * (double)runs * left / (needed + widest)), 1));
 }
 
+void nf_set_size(struct nf_study *study, uint64_t rows, uint64_t rounds)
+{
+    study->rounds = (uint32_t)NF_MIN(rounds, rows);
+    for (size_t i = 0; i < study->trial_count; i++) {
+        study->trials[i]->runs = rows;
+        study->trials[i]->warmup = nf_plan_count(study->plan, "warmup");
+    }
+}
+
+void nf_size_by_runs(struct nf_study *study, uint64_t runs, uint64_t rounds)
+{
+    rounds = nf_plan_count_or(study->plan, "rounds", rounds);
+    nf_set_size(study, nf_plan_count_or(study->plan, "runs", NF_MAX(runs, rounds)), rounds);
+}
+
 bool nf_size_study(struct nf_study *study, struct nf_error *error)
 {
     const struct nf_plan *plan = study->plan;
-    uint64_t runs = nf_plan_count(plan, "runs"), rounds = nf_plan_count(plan, "rounds");
-    bool gaps = nf_plan_is(plan, "mode", "gaps");
-    if (nf_plan_is(plan, "mode", "investigate"))
-        rounds = given_or(plan, "rounds", INVESTIGATE_ROUNDS);
-    else if (nf_plan_is(plan, "mode", "paoloni"))
-        runs = nf_plan_count(plan, "ensembles");
-    else if (gaps)
-        runs = given_or(plan, "runs", MOST_GAPS);
-    if (!nf_plan_given(plan, "runs") && !nf_plan_is(plan, "mode", "paoloni"))
-        runs = NF_MAX(runs, rounds);
-    study->rounds = (uint32_t)NF_MIN(rounds, runs);
-
+    study->mode->size(study);
     for (size_t i = 0; i < study->trial_count; i++) {
         struct nf_trial *trial = study->trials[i];
-        trial->runs = runs;
-        trial->warmup = nf_plan_count(plan, "warmup");
-        trial->extent = gaps ? (uint64_t)(budget_ticks(plan) / study->rounds)
-                             : given_or(plan, "runs", ENSEMBLE_SAMPLES);
-        if (trial->task == &nf_paoloni_task || trial->task == &nf_resolution_task)
-            trial->series.ensemble_samples = trial->extent;
-        trial->timeout_ms = given_or(plan, "timeout", 1000 * LEAST_TIMEOUT_MS) / 1000;
+        trial->timeout_ms = nf_plan_count_or(plan, "timeout", 1000 * LEAST_TIMEOUT_MS) / 1000;
         study->log_reserve += BYTES_PER_SERIES + BYTES_PER_COLUMN * trial->series.column_count;
     }
     study->log_reserve += BYTES_PER_SERIES;
     return !nf_plan_given(plan, "runs") || check_memory(study, error);
 }
 
-/* The least of them, since any may have been disturbed. */
-static double least_spacing(const struct nf_job *pilot)
+double nf_least_spacing(const struct nf_job *pilot)
 {
     uint64_t least = pilot->ticks;
     const uint64_t *start = pilot->words + NF_ROW_START;
@@ -109,9 +99,11 @@ static double least_spacing(const struct nf_job *pilot)
     return (double)least;
 }
 
-static void fit_budget(const struct nf_study *study, struct nf_trial *trial)
+void nf_fit_budget(const struct nf_study *study, struct nf_trial *trial)
 {
-    double per_round = budget_ticks(study->plan) * slowdown(trial) / study->rounds;
+    if (nf_plan_given(study->plan, "runs"))
+        return;
+    double per_round = nf_budget_ticks(study->plan) * slowdown(trial) / study->rounds;
     if (!nf_plan_given(study->plan, "warmup") &&
         4 * (double)trial->warmup * trial->row_ticks > per_round)
         trial->warmup = 1;
@@ -139,18 +131,7 @@ static double ticks_per_round(const struct nf_study *study, const struct nf_tria
 void nf_fit_to_pilot(const struct nf_study *study, struct nf_trial *trial,
                      const struct nf_job *pilot)
 {
-    if (trial->task == &nf_gaps_task) {
-        trial->round_ticks = (double)trial->extent;
-    } else if (trial->task == &nf_workload_task) {
-        trial->row_ticks = NF_MAX(least_spacing(pilot), 1);
-        trial->round_ticks =
-            NF_MAX((double)pilot->ticks - (NF_PILOT_ROWS + 1) * trial->row_ticks, 0);
-        if (!nf_plan_given(study->plan, "runs"))
-            fit_budget(study, trial);
-    } else {
-        trial->row_ticks = least_spacing(pilot) / (double)pilot->extent * (double)trial->extent;
-        trial->warmup = 0;
-    }
+    trial->mode->fit(study, trial, pilot);
     double ample_ms = 10 * 1000 * ticks_per_round(study, trial) / (double)meter_tsc_hz();
     if (!nf_plan_given(study->plan, "timeout"))
         trial->timeout_ms = NF_MAX(trial->timeout_ms, (uint64_t)NF_MIN(ample_ms, 1e10));

@@ -7,10 +7,14 @@
 struct nf_number nf_cell(double value);
 
 void nf_view_histogram(nf_writer *write, const struct nf_column *column, size_t count);
-void nf_view_series(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
+void nf_view_clock(nf_writer *write, const struct nf_series *series);
+void nf_view_column_notes(nf_writer *write, const struct nf_series *series);
+/* A series' name, status and note. False if it failed with nothing to show. */
+bool nf_view_heading(nf_writer *write, const struct nf_series *series);
 
-/* The body of a series from mode=gaps. */
+/* What follows the heading: for a workload, and for mode=gaps. */
+void nf_view_samples(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
 void nf_view_gaps(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
-/* A table of the series from mode=paoloni, for which it returns true. */
-bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief);
+/* One table of all the series from mode=paoloni. */
+void nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief);
 #endif

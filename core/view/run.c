@@ -6,6 +6,15 @@
 
 #define CLOSING_ROWS 12
 
+/* For the modes whose results are not shown as samples. */
+static const struct {
+    void (*body)(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
+    void (*table)(nf_writer *write, const struct nf_run *run, bool brief); /* of all the series */
+} views[NF_MODE_COUNT] = {
+    [NF_MODE_PAOLONI] = {.table = nf_view_paoloni},
+    [NF_MODE_GAPS] = {.body = nf_view_gaps},
+};
+
 static const char *const places[] = {
     [NF_BARE_METAL] = "on bare metal",
     [NF_VIRTUAL_MACHINE] = "in a virtual machine",
@@ -97,14 +106,23 @@ static void print_verdict(nf_writer *write, const struct nf_run *run, size_t mos
     nf_print_folded(write, "", "%s", verdict);
 }
 
+static void print_series(nf_writer *write, const struct nf_run *run)
+{
+    if (views[run->mode].table) {
+        nf_print(write, "\n");
+        views[run->mode].table(write, run, false);
+        return;
+    }
+    for (size_t i = 0; i < run->series_count; i++)
+        if (nf_view_heading(write, &run->series[i]))
+            (views[run->mode].body ? views[run->mode].body : nf_view_samples)(write, run,
+                                                                              &run->series[i]);
+}
+
 void nf_view_results(nf_writer *write, const struct nf_run *run)
 {
     print_controls(write, run);
-    if (run->mode == NF_MODE_PAOLONI)
-        nf_print(write, "\n");
-    if (!nf_view_paoloni(write, run, false))
-        for (size_t i = 0; i < run->series_count; i++)
-            nf_view_series(write, run, &run->series[i]);
+    print_series(write, run);
     if (run->platform != NF_IMPORTED)
         print_verdict(write, run, SIZE_MAX);
 }
@@ -138,7 +156,9 @@ void nf_view_closing(nf_writer *write, const struct nf_run *run)
     nf_print(write, "%.48s  %.20s\n", run->box.cpu, run->date);
     nf_print(write, "code %.16s  seed %llu  %.29s\n", run->code_hash,
              (unsigned long long)run->seed.value, run->label);
-    if (run->series_count > CLOSING_ROWS - 1 || !nf_view_paoloni(write, run, true)) {
+    if (views[run->mode].table && run->series_count < CLOSING_ROWS) {
+        views[run->mode].table(write, run, true);
+    } else {
         nf_print(write, "%-26s %-8s %8s %8s %8s %7s %7s\n", "", "unit", "median", "p99", "max",
                  "floor", "between");
         size_t rows = run->series_count > CLOSING_ROWS ? CLOSING_ROWS - 1 : run->series_count;

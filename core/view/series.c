@@ -35,7 +35,7 @@ static void print_size(nf_writer *write, const struct nf_series *series)
     nf_print_folded(write, "samples    ", "%s", text);
 }
 
-static void print_clock(nf_writer *write, const struct nf_series *series)
+void nf_view_clock(nf_writer *write, const struct nf_series *series)
 {
     struct nf_clock clock = nf_series_clock(series);
     uint32_t slowest = UINT32_MAX, fastest = 0, hottest = 0;
@@ -122,7 +122,7 @@ static void print_advice(nf_writer *write, const struct nf_series *series)
 }
 
 /* Columns with the same note share one line. */
-static void print_column_notes(nf_writer *write, const struct nf_series *series)
+void nf_view_column_notes(nf_writer *write, const struct nf_series *series)
 {
     static const char *const leads[] = {"note       ", "stand-in   ", "suspect    ",
                                         "unavailable "};
@@ -239,7 +239,7 @@ static void print_figures(nf_writer *write, const struct nf_run *run,
     nf_view_histogram(write, column, series->sample_count);
 }
 
-void nf_view_series(nf_writer *write, const struct nf_run *run, const struct nf_series *series)
+bool nf_view_heading(nf_writer *write, const struct nf_series *series)
 {
     static const char rule[] =
         "============================================================================";
@@ -255,20 +255,17 @@ void nf_view_series(nf_writer *write, const struct nf_run *run, const struct nf_
     }
     if (nf_fact(&series->facts, "note")[0])
         nf_print_folded(write, "note       ", "%s", nf_fact(&series->facts, "note"));
-    if (series->status != NF_OK && series->sample_count == 0)
-        return;
-    if (run->mode == NF_MODE_GAPS) {
-        print_clock(write, series);
-        print_column_notes(write, series);
-        nf_view_gaps(write, run, series);
-        return;
-    }
+    return series->status == NF_OK || series->sample_count > 0;
+}
+
+void nf_view_samples(nf_writer *write, const struct nf_run *run, const struct nf_series *series)
+{
     if (series->sample_count > 0) {
         print_size(write, series);
-        print_clock(write, series);
+        nf_view_clock(write, series);
         print_disturbed(write, series);
     }
     print_advice(write, series);
-    print_column_notes(write, series);
+    nf_view_column_notes(write, series);
     print_figures(write, run, series);
 }

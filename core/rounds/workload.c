@@ -1,11 +1,30 @@
-/* The sampling loop. */
-#include "core/rounds/job.h"
+#include "core/rounds/workload.h"
 
+#include "core/rounds/sizing.h"
 #include <string.h>
 
 #define EMPTY_SAMPLES 9
 #define SETUP_DEPTH   4096
 #define RUN_DEPTH     8192
+
+void nf_aim_workload_pilot(struct nf_job *job)
+{
+    job->warmup = 1;
+}
+
+/* The pilot also gives the checksum, and the empty window's readings for a log that is cut short.
+ */
+void nf_fit_workload(const struct nf_study *study, struct nf_trial *trial,
+                     const struct nf_job *pilot)
+{
+    trial->series.checksum = NF_KNOWN(pilot->round.checksum);
+    for (size_t i = 0, slot = 0; i < trial->series.column_count; i++)
+        if (trial->columns[i].state != NF_COLUMN_UNAVAILABLE)
+            trial->columns[i].empty = pilot->empty[slot++];
+    trial->row_ticks = NF_MAX(nf_least_spacing(pilot), 1);
+    trial->round_ticks = NF_MAX((double)pilot->ticks - (NF_PILOT_ROWS + 1) * trial->row_ticks, 0);
+    nf_fit_budget(study, trial);
+}
 
 static void measure_empty(struct nf_job *job, uint64_t (*frame)(void *state))
 {
@@ -70,9 +89,9 @@ static size_t padding_to(const struct nf_job *job, uint64_t depth, uint64_t prob
     return used < depth ? depth - used : 0;
 }
 
-static void sample_workload(struct nf_job *job)
+void nf_sample_workload(struct nf_job *job)
 {
-    const struct nf_workload *workload = job->table->workloads[job->trial->workload];
+    const struct nf_workload *workload = job->table->workloads[job->trial->subject];
     size_t width = job->trial->width, calls = job->warmup + job->round.count;
     uint64_t first[NF_MAX_WIDTH], *row = job->words, usual = 0, checksum = 0;
     NF_LOWER_STACK(padding_to(job, SETUP_DEPTH, stack_probe(NULL)));
@@ -98,5 +117,3 @@ static void sample_workload(struct nf_job *job)
     job->round.first_call_differs =
         calls > 1 && (checksum != job->round.checksum || work_differs(job->trial, first, row));
 }
-
-const struct nf_task nf_workload_task = {.sample = sample_workload};

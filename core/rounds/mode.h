@@ -1,0 +1,28 @@
+/* What a mode decides. The loop calls these steps in this order, and knows no mode by name. */
+#ifndef NF_CORE_ROUNDS_MODE_H
+#define NF_CORE_ROUNDS_MODE_H
+#include "core/rounds/job.h"
+
+struct nf_mode_steps {
+    /* Makes a trial for each series that the plan asks for. */
+    bool (*expand)(struct nf_study *study, struct nf_error *error);
+    /* Changes the series' columns, which start as the meter's; NULL to keep them. */
+    void (*shape)(struct nf_trial *trial);
+    /* Sets the study's rounds, and each trial's rows and extent, as the plan gives them. */
+    void (*size)(struct nf_study *study);
+    const char *rows_key; /* the plan key that lowers the rows */
+
+    /* Makes the job of the first round into a short one. NULL for no pilot. */
+    void (*aim_pilot)(struct nf_job *job);
+    /* Sets the trial's costs from its pilot, if it had one. May lower its rows and its warm-up. */
+    void (*fit)(const struct nf_study *study, struct nf_trial *trial, const struct nf_job *pilot);
+
+    /* Fills the job's rows, on the round's stack and with the bundle started. */
+    void (*sample)(struct nf_job *job);
+    /* Takes from a finished round what its rows do not hold; may be NULL. */
+    void (*collect)(struct nf_trial *trial, const struct nf_job *job);
+};
+
+#define NF_DECLARE_STEPS(name, word) extern const struct nf_mode_steps nf_##word##_steps;
+NF_MODES(NF_DECLARE_STEPS)
+#endif

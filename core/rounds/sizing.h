@@ -1,0 +1,27 @@
+/* How many rounds and samples there are, and whether time, memory and the log can take them. */
+#ifndef NF_CORE_ROUNDS_SIZING_H
+#define NF_CORE_ROUNDS_SIZING_H
+#include "core/rounds/job.h"
+
+/* Sets the number of rounds and of rows as the plan gives them, and refuses what memory cannot
+ * hold. Nothing has been measured yet. */
+NF_MUST_CHECK bool nf_size_study(struct nf_study *study, struct nf_error *error);
+/* Has the mode fit the trial to its pilot, and sets its timeout. */
+void nf_fit_to_pilot(const struct nf_study *study, struct nf_trial *trial,
+                     const struct nf_job *pilot);
+/* Takes the memory for all samples, and says how long they will take and whether the log has room.
+ */
+NF_MUST_CHECK bool nf_make_room(struct nf_study *study, struct nf_error *error);
+
+/* The rest is for modes. */
+
+/* Gives each trial so many rows, and the study so many rounds, but never an empty one. */
+void nf_set_size(struct nf_study *study, uint64_t rows, uint64_t rounds);
+/* The same from the keys runs and rounds, with these defaults. */
+void nf_size_by_runs(struct nf_study *study, uint64_t runs, uint64_t rounds);
+double nf_budget_ticks(const struct nf_plan *plan);
+/* The ticks from one row's start to the next: the least, since any may have been disturbed. */
+double nf_least_spacing(const struct nf_job *pilot);
+/* Lowers the rows and the warm-up of a trial whose costs are set, unless the plan gives them. */
+void nf_fit_budget(const struct nf_study *study, struct nf_trial *trial);
+#endif
