@@ -13,6 +13,9 @@
 #define CPUID_CACHE_TYPE   BITS64(4, 0)   /* 4, EAX */
 #define CPUID_CACHE_LEVEL  BITS64(7, 5)   /* 4, EAX */
 #define CPUID_MORE_CORES   BITS64(31, 26) /* 4, EAX */
+#define CPUID_MORE_LINE    BITS64(11, 0)  /* 4, EBX */
+#define CPUID_MORE_PARTS   BITS64(21, 12) /* 4, EBX */
+#define CPUID_MORE_WAYS    BITS64(31, 22) /* 4, EBX */
 #define CPUID_HYBRID       BIT64(15)      /* 7, EDX */
 #define CPUID_LEVEL_SHIFT  BITS64(4, 0)   /* 0B, EAX */
 #define CPUID_LEVEL_SIZE   BITS64(15, 0)  /* 0B, EBX */
@@ -135,6 +138,22 @@ static bool has_l3(const struct cpu_id *cpu)
             return true;
     }
     return false;
+}
+
+/* AMD's leaf has the form of Intel's. */
+uint64_t cpu_last_cache_size(const struct cpu_id *cpu)
+{
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < 8; i++) {
+        struct cpuid_leaf cache = leaf(cpu, cpu->vendor == CPU_AMD ? 0x8000001d : 4, i);
+        if (field_get(cache.eax, CPUID_CACHE_TYPE) == 0)
+            break;
+        uint64_t set_size = (field_get(cache.ebx, CPUID_MORE_LINE) + 1) *
+                            (field_get(cache.ebx, CPUID_MORE_PARTS) + 1) *
+                            (field_get(cache.ebx, CPUID_MORE_WAYS) + 1);
+        largest = NF_MAX(largest, set_size * (cache.ecx + UINT64_C(1)));
+    }
+    return largest;
 }
 
 static void read_core_type(struct cpu_id *cpu)

@@ -75,6 +75,8 @@ void cpu_identify(struct cpu_id *cpu);
 /* The same, asked once and then kept. The first call for an index (under CPU_MAX_COUNT) is made on
  * that CPU, and not at the same time as another first call. */
 const struct cpu_id *cpu_identity(unsigned index);
+/* Asks the calling CPU for the size of its largest cache, in bytes; 0 if it does not say. */
+uint64_t cpu_last_cache_size(const struct cpu_id *cpu);
 
 /* For the fact core-type: "haswell", or on a hybrid part "gracemont (efficiency)". */
 void cpu_core_type(const struct cpu_id *cpu, char *out, size_t size);

@@ -35,12 +35,6 @@ void window_store(const struct window *window, const struct window_reading *read
     __asm__ volatile("sfence" : : : "memory"); /* another CPU may be the next to read the row */
 }
 
-const char *window_fence_name(enum nf_fence fence)
-{
-    static const char names[][10] = {"lfence", "rdtscp", "cpuid", "cr0", "serialize"};
-    return names[fence];
-}
-
 bool window_check_fence(const struct cpu_id *cpu, enum nf_fence fence, bool ring0,
                         struct nf_error *error)
 {
@@ -49,6 +43,6 @@ bool window_check_fence(const struct cpu_id *cpu, enum nf_fence fence, bool ring
     if ((fence == NF_FENCE_RDTSCP && !(cpu->extended.edx & CPUID_RDTSCP)) ||
         (fence == NF_FENCE_SERIALIZE && !(cpu->structured.edx & CPUID_SERIALIZE)))
         return nf_fail(error, "this processor has no %s instruction: use fence=lfence or cpuid",
-                       window_fence_name(fence));
+                       nf_control_axis(NF_CONTROL_FENCE, fence).text);
     return true;
 }

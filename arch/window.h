@@ -52,7 +52,5 @@ void window_store(const struct window *window, const struct window_reading *read
 /* False if this CPU lacks the fence's instruction, or the fence needs ring 0. */
 NF_MUST_CHECK bool window_check_fence(const struct cpu_id *cpu, enum nf_fence fence, bool ring0,
                                       struct nf_error *error);
-/* As the plan spells it. */
-const char *window_fence_name(enum nf_fence fence);
 #endif
 #endif

@@ -27,6 +27,7 @@ bool meter_claims(enum nf_control control);
 struct nf_meter_setup {
     struct nf_settings settings;
     unsigned pass, pass_count; /* pass counts from 0 */
+    uint32_t held_khz; /* the clock that was asked for, if anything holds the core there; else 0 */
     size_t column_count;
     struct nf_column columns[NF_MAX_COLUMNS]; /* with no values */
     uint64_t own[64];                         /* the meter's */
@@ -46,18 +47,21 @@ NF_MUST_CHECK bool meter_prepare(struct nf_meter_setup *setup, const char *event
 NF_MUST_CHECK bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error);
 /* Starts the span that the round's evidence covers: the workload is set up, and warm-up is next. */
 void meter_mark(void);
-/* Gathers the evidence and restores the controls. Also called after a crash, even before the mark.
- */
+/* Gathers the evidence, all but `pinned`, and restores the controls. Also called after a crash,
+ * even before the mark. */
 void meter_end(struct nf_evidence *evidence);
 
-/* These three run inside platform_call, and so without the C library's thread-local state. */
+/* Of the largest cache that this core uses, in bytes; 0 if unknown. */
+uint64_t meter_last_cache_size(void);
 
-/* For cache=cold and predictors=cold: flushes what the settings ask for. The spans are the
- * workload's code, heap and stack. */
+/* The rest runs inside platform_call, and so without the C library's thread-local state. */
+
 struct nf_span {
     uint64_t address, size;
 };
-void meter_chill(const struct nf_span *spans, size_t count);
+/* Each goes as far as the meter's ring allows. */
+void meter_flush_caches(const struct nf_span *spans, size_t count);
+void meter_flush_predictors(void);
 
 /* Times settings.batch calls of run, and returns the last one's result. The row gets the TSC at the
  * start, the flags, and then one difference for each column that is not unavailable. */

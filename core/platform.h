@@ -69,7 +69,8 @@ NF_MUST_CHECK bool platform_map(uint64_t address, size_t size, enum nf_pagesize 
 void platform_seal(uint64_t address, size_t size);
 
 /* Puts other CPUs to work until the job ends; returns once they run. NF_SHARE writes to the given
- * cache line, which the sampling loop reads before each sample. */
+ * cache line, which the sampling loop reads before each sample, and NF_STREAM sweeps a buffer of
+ * the given size. Not called for NF_ALONE. */
 NF_MUST_CHECK bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
-                                             struct nf_error *error);
+                                             size_t stream_size, struct nf_error *error);
 #endif

@@ -48,7 +48,7 @@ struct nf_layout {
 struct nf_evidence {
     uint32_t khz;      /* the measured core clock; 0 if unknown */
     uint32_t celsius;  /* 0 if unknown */
-    bool pinned;       /* a clock was asked for, and khz matched it */
+    bool pinned;       /* a clock was asked for, khz matched it, and nothing throttled */
     char throttle[48]; /* causes seen, as "thermal+power"; "" for none or unknown */
     char spoiled[112]; /* why the counters cannot be trusted for this round; "" if they can */
 };

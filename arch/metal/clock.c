@@ -39,7 +39,7 @@ static uint32_t settle(struct speedometer *meter, uint32_t wanted_khz, unsigned 
     for (unsigned slice = 0, matches = 0; slice < slices && matches < STEADY_SLICES; slice++) {
         tsc_spin_us(SLICE_US);
         khz = speedometer_lap_khz(meter);
-        matches = khz && clocks_match(khz, wanted_khz) ? matches + 1 : 0;
+        matches = nf_clocks_match(khz, wanted_khz) ? matches + 1 : 0;
     }
     unsettled = false;
     return khz;
@@ -49,7 +49,7 @@ static uint32_t settle(struct speedometer *meter, uint32_t wanted_khz, unsigned 
 static double bus_factor(void)
 {
     const struct tsc *tsc = tsc_info();
-    return tsc->bus_hz && !clocks_match(tsc->hz, tsc->bus_hz)
+    return tsc->bus_hz && !nf_clocks_match(tsc->hz, tsc->bus_hz)
                ? (double)tsc->hz / (double)tsc->bus_hz
                : 1;
 }
@@ -74,8 +74,8 @@ static void search(struct trial *best, struct speedometer *meter)
             best->level = level;
             best->got_khz = got;
         }
-        bool ignored = distance(level, previous) > 1 && clocks_match(got, previous_khz);
-        if (!scale->estimated || got == 0 || clocks_match(got, khz * factor) || ignored)
+        bool ignored = distance(level, previous) > 1 && nf_clocks_match(got, previous_khz);
+        if (!scale->estimated || got == 0 || nf_clocks_match(got, khz * factor) || ignored)
             return;
         uint32_t next = clock_nearest_level(scale, level * scale->level_khz * khz * factor / got);
         if (next == level)
@@ -125,9 +125,9 @@ static struct trial try_settings(const struct nf_settings *settings, struct spee
     }
     /* These two name a level rather than a figure, and a fine level may fall beside the figure. */
     double slack = scale->estimated ? scale->level_khz : 0;
-    if (!clocks_match(trial.got_khz, trial.asked_khz) && trial.got_khz > 0 &&
+    if (!nf_clocks_match(trial.got_khz, trial.asked_khz) && trial.got_khz > 0 &&
         (distance(trial.got_khz, trial.asked_khz) <= slack ||
-         clocks_match(trial.got_khz, nominal))) {
+         nf_clocks_match(trial.got_khz, nominal))) {
         trial.asked_khz = 1000 * mhz(trial.got_khz);
         remember(trial);
     }
@@ -139,9 +139,9 @@ static bool finer_could_help(const struct nf_settings *settings, const struct tr
 {
     const struct clock_scale *scale = clock_scale();
     if (!scale->can_enable_finer || clock_finer_was_tried() || trial->got_khz == 0 ||
-        clocks_match(trial->got_khz, trial->asked_khz) || trial->asked_khz > scale->max_khz)
+        nf_clocks_match(trial->got_khz, trial->asked_khz) || trial->asked_khz > scale->max_khz)
         return false;
-    bool on_offer = clocks_match(clock_level_khz(scale, trial->level), trial->asked_khz);
+    bool on_offer = nf_clocks_match(clock_level_khz(scale, trial->level), trial->asked_khz);
     return scale->interface == CLOCK_P_STATES ? nf_exact_khz(settings) && !on_offer : on_offer;
 }
 
@@ -151,7 +151,7 @@ static const char *why_not_pinned(const struct trial *trial)
     double offered = clock_level_khz(scale, trial->level);
     if (trial->asked_khz > scale->max_khz * bus_factor())
         return "that is above the highest clock without turbo";
-    if (clocks_match(trial->got_khz, offered * bus_factor()))
+    if (nf_clocks_match(trial->got_khz, offered * bus_factor()))
         return "that is the nearest clock on offer";
     if (scale->obstacle)
         return scale->obstacle;
@@ -164,7 +164,7 @@ static void describe_trial(const struct trial *trial, struct nf_series *series)
     if (trial->got_khz == 0)
         nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT,
                             "an unknown clock, not pinned: this core's clock cannot be measured");
-    else if (clocks_match(trial->got_khz, trial->asked_khz))
+    else if (nf_clocks_match(trial->got_khz, trial->asked_khz))
         nf_setting_describe(series, NF_CONTROL_FREQ, NF_GOT, "%u MHz by %s", mhz(trial->got_khz),
                             interface);
     else
@@ -255,7 +255,7 @@ static bool runs_at(uint32_t khz, struct speedometer *meter)
         return true;
     speedometer_start(meter);
     tsc_spin_us(SPEEDOMETER_SHORTEST_US);
-    return clocks_match(speedometer_lap_khz(meter), khz);
+    return nf_clocks_match(speedometer_lap_khz(meter), khz);
 }
 
 void clock_hold(struct clock_goal goal, struct speedometer *meter)

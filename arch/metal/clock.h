@@ -7,7 +7,7 @@
 
 struct clock_goal {
     enum request_kind kind;
-    uint32_t khz; /* for REQUEST_LEVEL: what a round must measure to be pinned */
+    uint32_t khz; /* what a round must measure to be pinned; 0 but for REQUEST_LEVEL */
 };
 
 /* Tries the series' clock on the calling core, and reports it as asked, found and got. Leaves

@@ -1,6 +1,6 @@
 /* AMD's P-states, and CPPC. The P-state definitions hold voltages, and are only ever read. */
 #include "arch/metal/clock_scale.h"
-#include "arch/metal/speedometer.h"
+#include "core/results.h"
 
 #define CPUID_FID_AND_VID BITS64(2, 1) /* 80000007, EDX */
 #define CPUID_P_STATES    BIT64(7)     /* 80000007, EDX */
@@ -62,7 +62,7 @@ static unsigned boost_states(const struct cpu_id *cpu)
         return field_get(control, BOOST_STATE_COUNT);
     unsigned defined = 0, numbered = field_get(msr_or_zero(MSR_PSTATE_LIMIT), PSTATE_SLOWEST) + 1;
     for (uint32_t khz; (khz = defined_khz(cpu, defined)) != 0; defined++)
-        if (clocks_match(hw_calibrated_tsc_hz() / 1000, khz))
+        if (nf_clocks_match(hw_calibrated_tsc_hz() / 1e3, khz))
             return defined;
     return defined > numbered ? defined - numbered : 0;
 }

@@ -24,7 +24,6 @@ _Static_assert(sizeof(struct recipe) <= sizeof((struct nf_meter_setup *)0)->own,
 
 static _Alignas(64) struct {
     struct recipe recipe;
-    const struct nf_settings *settings;
     struct controls controls;
     struct speedometer speedometer;
     struct interruptions seen;
@@ -165,6 +164,7 @@ bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_s
         return false;
     series->witness = witness_coverage(recipe.witness);
     try_clock(settings, &recipe, series);
+    setup->held_khz = recipe.clock.khz;
     memcpy(setup->own, &recipe, sizeof recipe);
     return true;
 }
@@ -173,7 +173,6 @@ bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error)
 {
     struct recipe *recipe = &this_round.recipe;
     memcpy(recipe, setup->own, sizeof *recipe);
-    this_round.settings = &setup->settings;
     this_round.speedometer = (struct speedometer){.counter = recipe->cycles_counter};
     this_round.marked = false;
     controls_serialize_lfence();
@@ -208,12 +207,10 @@ void meter_mark(void)
 
 static void measure_clock(struct nf_evidence *evidence)
 {
-    const struct clock_goal *goal = &this_round.recipe.clock;
     if (this_round.speedometer.valid && hw_rdtsc() - this_round.speedometer.tsc <
                                             meter_tsc_hz() / 1000000 * SPEEDOMETER_SHORTEST_US)
         tsc_spin_us(SPEEDOMETER_SHORTEST_US);
     evidence->khz = speedometer_lap_khz(&this_round.speedometer);
-    evidence->pinned = goal->kind == REQUEST_LEVEL && clocks_match(evidence->khz, goal->khz);
 }
 
 static void check_round(struct nf_evidence *evidence)
@@ -237,22 +234,26 @@ void meter_end(struct nf_evidence *evidence)
     if (this_round.marked) {
         measure_clock(evidence);
         thermal_report(evidence);
-        /* A short dip hardly moves the round's mean, but the clock did not hold. */
-        evidence->pinned &= !*evidence->throttle;
     }
     check_round(evidence);
     stop_counters(&this_round.recipe);
     controls_restore(&this_round.controls);
 }
 
-void meter_chill(const struct nf_span *spans, size_t count)
+uint64_t meter_last_cache_size(void)
 {
-    if (this_round.settings->cache == NF_COLD)
-        chill_caches(core_identity(), spans, count);
-    if (this_round.settings->predictors == NF_COLD) {
-        controls_flush_predictions();
-        chill_predictors();
-    }
+    return cpu_last_cache_size(core_identity());
+}
+
+void meter_flush_caches(const struct nf_span *spans, size_t count)
+{
+    chill_caches(core_identity(), spans, count);
+}
+
+void meter_flush_predictors(void)
+{
+    controls_flush_predictions();
+    chill_predictors();
 }
 
 uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)

@@ -17,10 +17,4 @@ struct speedometer {
 void speedometer_start(struct speedometer *meter);
 /* The mean since the start or the last lap; 0 if unknown. */
 uint32_t speedometer_lap_khz(struct speedometer *meter);
-
-/* The cores follow a spread-spectrum bus clock, and the TSC often a crystal. */
-static inline bool clocks_match(uint64_t khz, uint64_t wanted_khz)
-{
-    return khz * 1000 >= wanted_khz * 985 && khz * 1000 <= wanted_khz * 1015;
-}
 #endif

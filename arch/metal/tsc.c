@@ -1,9 +1,9 @@
 #include "arch/metal/tsc.h"
 #include "arch/metal/clock_scale.h"
 #include "arch/metal/msr.h"
-#include "arch/metal/speedometer.h"
 #include "arch/tsc_step.h"
 #include "core/meter.h"
+#include "core/results.h"
 #include <string.h>
 
 #define GUESSED_HZ UINT64_C(3000000000) /* only for bounding waits */
@@ -56,7 +56,7 @@ static void find_rate(const struct cpu_id *cpu, struct tsc *tsc)
     }
     /* MPERF runs at the base clock. Only a TSC on the same bus shows whether that is overclocked.
      */
-    bool shows_bus = tsc->bus_hz && (tsc->hz > base_hz || clocks_match(tsc->hz, base_hz));
+    bool shows_bus = tsc->bus_hz && (tsc->hz > base_hz || nf_clocks_match(tsc->hz, base_hz));
     tsc->mperf_hz = shows_bus || base_hz == 0 ? tsc->hz : base_hz;
 }
 

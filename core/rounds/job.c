@@ -3,6 +3,7 @@
 
 #include "core/rounds/layout.h"
 #include "core/rounds/mode.h"
+#include "core/rounds/policy.h"
 #include <string.h>
 
 #define PAGE      UINT64_C(4096)
@@ -53,7 +54,7 @@ uint64_t nf_take_sample(struct nf_job *job, uint64_t (*run)(void *state), void *
             {NF_HEAP_BASE, job->heap_end - NF_HEAP_BASE},
             {NF_STACK_TOP - NF_STACK_SIZE, NF_STACK_SIZE},
         };
-        meter_chill(spans, ARRAY_LEN(spans));
+        nf_chill(settings, spans, ARRAY_LEN(spans));
     }
     if (settings->neighbour == NF_SHARE)
         (void)job->shared_line[0];
@@ -71,24 +72,30 @@ static void start_and_sample(void *arg)
     job->trial->mode->sample(job);
 }
 
+static bool start_neighbours(struct nf_job *job)
+{
+    enum nf_neighbour kind = job->trial->setup.settings.neighbour;
+    size_t stream_size = kind == NF_STREAM ? nf_stream_size(meter_last_cache_size()) : 0;
+    return kind == NF_ALONE ||
+           platform_start_neighbours(kind, job->shared_line, stream_size, &job->why);
+}
+
 static void run_placed(void *arg)
 {
     struct nf_job *job = arg;
     const struct nf_trial *trial = job->trial;
     const struct nf_layout *layout = &job->round.layout;
-    enum nf_neighbour neighbour = trial->setup.settings.neighbour;
     /* So that no page is first touched between two samples. */
     for (size_t i = 0; i < job->round.count * trial->width; i += PAGE / sizeof *job->words / 2)
         job->words[i] = 0;
     if (!place(job) || !meter_begin(&trial->setup, &job->why))
         return;
-    if (neighbour == NF_ALONE ||
-        platform_start_neighbours(neighbour, job->shared_line, &job->why)) {
+    if (start_neighbours(job)) {
         bool returned = platform_call(start_and_sample, job, layout->stack,
                                       layout->code + trial->bundle->tls_at, &job->fault);
         job->status = returned ? NF_OK : job->fault.status;
     }
-    meter_end(&job->round.evidence);
+    nf_end_round(&trial->setup, &job->round.evidence);
 }
 
 static void describe_fault(struct nf_job *job, const struct nf_trial *trial, uint64_t code)

@@ -5,10 +5,6 @@
 #include "kernel/memory/memory.h"
 #include "kernel/time/clock.h"
 
-/* Several times a large last-level cache; less only where memory is short. */
-#define STREAM_SIZE     (UINT64_C(512) << 20)
-#define MIN_STREAM_SIZE (UINT64_C(64) << 20)
-
 static volatile bool stop = true;
 static struct neighbour_load load = {.stop = &stop};
 static atomic_uint running;
@@ -23,21 +19,13 @@ static void be_neighbour(void *unused)
     __asm__ volatile("cli" : : : "memory");
 }
 
-static bool give_buffer(struct nf_error *error)
-{
-    uint64_t share = align_down(platform_memory_left() / 4, LARGE_PAGE);
-    load.buffer_size = NF_MAX(MIN_STREAM_SIZE, NF_MIN(STREAM_SIZE, share));
-    load.buffer = memory_job_scratch(load.buffer_size, error);
-    return load.buffer;
-}
-
-bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
+bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line, size_t stream_size,
                                struct nf_error *error)
 {
-    if (kind == NF_ALONE)
-        return true;
-    if (kind == NF_STREAM && !give_buffer(error))
+    load.buffer = kind == NF_STREAM ? memory_job_scratch(stream_size, error) : NULL;
+    if (kind == NF_STREAM && !load.buffer)
         return false;
+    load.buffer_size = stream_size;
     load.kind = kind;
     load.line = line;
     stop = false;

@@ -21,7 +21,7 @@ struct fake_job {
      * Predictors. The bundle's: empty, setup, reset, and w for its work. */
     char calls[128];
     size_t work_calls;
-    uint64_t stack, heap, code, page_seed, timeout_ms;
+    uint64_t stack, heap, code, page_seed, timeout_ms, stream_size;
     struct nf_settings settings;
     struct nf_span flushed[3];
     bool all_was_saved; /* when it began */
@@ -31,13 +31,14 @@ enum fake_mishap { FAKE_NOTHING, FAKE_CRASH, FAKE_HANG, FAKE_COUNTERS_TAKEN, FAK
 
 struct fake_box {
     enum nf_platform platform;
+    uint64_t cache_size;
     uint64_t memory; /* 0 for plenty */
     /* The mishap comes in this job, counted from 0 with the pilots first; a stop, before it. */
     enum fake_mishap mishap;
     size_t mishap_job;
     size_t smi_job; /* its last sample is hit; 0 for none */
     uint32_t khz;   /* what rounds measure; 0 for FAKE_KHZ, which is what is held */
-    bool fails_self_check, locks_ssbd;
+    bool throttles, fails_self_check, locks_ssbd;
 };
 
 extern struct fake {

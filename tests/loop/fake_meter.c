@@ -43,7 +43,7 @@ bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_s
     setup->columns[0] = nf_column_make("tsc", "ticks", NF_ROLE_TSC);
     setup->columns[1] = nf_column_make("cycles", "cycles", NF_ROLE_CYCLES);
     setup->columns[0].step = setup->columns[1].step = 1;
-    series->asked_khz = FAKE_KHZ;
+    series->asked_khz = setup->held_khz = FAKE_KHZ;
     series->witness.flags = NF_FLAG_SMI | NF_FLAG_NMI;
     return true;
 }
@@ -69,21 +69,28 @@ void meter_end(struct nf_evidence *evidence)
 {
     fake_note('E');
     *evidence = (struct nf_evidence){.khz = fake.box.khz ? fake.box.khz : FAKE_KHZ};
-    evidence->pinned = evidence->khz == FAKE_KHZ;
+    if (fake.box.throttles)
+        nf_format(evidence->throttle, sizeof evidence->throttle, "thermal");
     if (fake.box.smi_job && fake.box.smi_job == fake.job_count)
         last_row[NF_ROW_FLAGS] |= NF_FLAG_SMI;
     begun = NULL;
 }
 
-void meter_chill(const struct nf_span *spans, size_t count)
+uint64_t meter_last_cache_size(void)
 {
+    return fake.box.cache_size;
+}
+
+void meter_flush_caches(const struct nf_span *spans, size_t count)
+{
+    fake_note('C');
     assert_int_equal(count, ARRAY_LEN(fake_job()->flushed));
-    if (begun->settings.predictors == NF_COLD)
-        fake_note('P');
-    if (begun->settings.cache == NF_COLD) {
-        fake_note('C');
-        memcpy(fake_job()->flushed, spans, count * sizeof *spans);
-    }
+    memcpy(fake_job()->flushed, spans, count * sizeof *spans);
+}
+
+void meter_flush_predictors(void)
+{
+    fake_note('P');
 }
 
 uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)

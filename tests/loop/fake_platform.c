@@ -114,9 +114,10 @@ void platform_seal(uint64_t address, size_t size)
     assert_int_equal((address | size) % 4096, 0);
 }
 
-bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
+bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line, size_t stream_size,
                                struct nf_error *error)
 {
     (void)line;
+    fake_job()->stream_size = stream_size;
     return kind != NF_SIBLING || nf_fail(error, "there is no SMT sibling");
 }

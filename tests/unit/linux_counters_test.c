@@ -1,5 +1,5 @@
 /* The Linux meter against a fake of the kernel's interface. */
-#include "core/meter.h"
+#include "core/rounds/policy.h"
 #include "host/linux/system/cpus.h"
 #include "tests/linux/fake_perf.h"
 #include "tests/linux/fake_root.h"
@@ -67,7 +67,7 @@ static void measure(void (*mishap)(void), bool one_more)
         intrusion = sample == 1 ? mishap : NULL;
         assert_int_equal(meter_sample(work, NULL, row), 7);
     }
-    meter_end(&evidence);
+    nf_end_round(&setup, &evidence);
     assert_int_equal(fake_perf_open_count(), 0);
 }
 
@@ -233,8 +233,8 @@ TEST(a_clock_two_percent_off_is_not_pinned)
 {
     start();
     uint64_t khz = 2 * meter_tsc_hz() / 1000;
-    assert_true(pinned_with_limits(khz * 1.005, khz * 1.005));
-    assert_true(pinned_with_limits(khz * 0.995, khz * 0.995));
+    assert_true(pinned_with_limits(khz * 1.012, khz * 1.012));
+    assert_true(pinned_with_limits(khz * 0.988, khz * 0.988));
     assert_false(pinned_with_limits(khz * 1.02, khz * 1.02));
     assert_false(pinned_with_limits(khz * 0.98, khz * 0.98));
 }
@@ -249,8 +249,8 @@ static void chill_with(enum nf_warmth cache, enum nf_warmth predictors)
     setup.settings.predictors = predictors;
     prepare("none", 0);
     assert_true(meter_begin(&setup, &error));
-    meter_chill(spans, ARRAY_LEN(spans));
-    meter_end(&evidence);
+    nf_chill(&setup.settings, spans, ARRAY_LEN(spans));
+    nf_end_round(&setup, &evidence);
     assert_int_equal(flush_spy.caches, cache == NF_COLD);
     assert_int_equal(flush_spy.predictors, predictors == NF_COLD);
 }

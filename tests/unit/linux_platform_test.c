@@ -211,7 +211,7 @@ static void await_neighbour(void *arg)
 {
     (void)arg;
     volatile uint64_t *line = &shared->value;
-    shared->done = platform_start_neighbours(NF_SHARE, line, &shared->error);
+    shared->done = platform_start_neighbours(NF_SHARE, line, 0, &shared->error);
     while (shared->done && *line == 0)
         usleep(100);
 }

@@ -131,6 +131,12 @@ TEST(a_clock_that_is_off_spoils_the_verdict)
                    "the clock was not pinned");
 }
 
+TEST(a_throttled_round_is_not_pinned_though_its_mean_clock_is_right)
+{
+    const struct nf_run *run = fake_measure((struct fake_box){.throttles = true}, PLAN);
+    expect_verdict(run, false, "the clock was not pinned; the processor throttled in 12 rounds");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_failed_self_check_spoils_the_verdict),
         cmocka_unit_test(one_smi_spoils_the_verdict_and_its_sample_is_kept),
         cmocka_unit_test(a_clock_that_is_off_spoils_the_verdict),
+        cmocka_unit_test(a_throttled_round_is_not_pinned_though_its_mean_clock_is_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

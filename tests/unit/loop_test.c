@@ -122,6 +122,21 @@ TEST(flushes_come_between_the_reset_and_the_sample)
         assert_true(used[i] - job->flushed[i].address < job->flushed[i].size);
 }
 
+static uint64_t stream_size_beside(uint64_t cache_size, uint64_t memory)
+{
+    fake_measure((struct fake_box){.cache_size = cache_size, .memory = memory},
+                 "workloads=a runs=1 neighbour=stream");
+    return last_job()->stream_size;
+}
+
+TEST(the_stream_is_twice_the_last_cache_however_much_memory_is_free)
+{
+    assert_int_equal(stream_size_beside(96 << 20, BIT64(29)), 192 << 20);
+    assert_int_equal(stream_size_beside(96 << 20, BIT64(36)), 192 << 20);
+    assert_int_equal(stream_size_beside(35 << 20 | 1 << 19, 0), 72 << 20);
+    assert_int_equal(stream_size_beside(0, 0), 64 << 20);
+}
+
 TEST(each_sample_is_logged_in_its_own_series_and_column)
 {
     const struct nf_run *run = measure("runs=7 rounds=3 batch=2");
@@ -237,6 +252,7 @@ int main(void)
         cmocka_unit_test(warm_up_follows_the_mark_and_is_not_among_the_samples),
         cmocka_unit_test(reset_comes_before_each_call_and_outside_its_window),
         cmocka_unit_test(flushes_come_between_the_reset_and_the_sample),
+        cmocka_unit_test(the_stream_is_twice_the_last_cache_however_much_memory_is_free),
         cmocka_unit_test(each_sample_is_logged_in_its_own_series_and_column),
         cmocka_unit_test(all_is_saved_before_each_job_and_at_the_end),
         cmocka_unit_test(the_budget_lowers_the_runs_unless_they_are_given),

@@ -165,7 +165,7 @@ static const struct nf_span spans[] = {{0x1000, 64}, {0x9000, 4096}};
 static void chill(unsigned sample)
 {
     (void)sample;
-    meter_chill(spans, ARRAY_LEN(spans));
+    nf_chill(&series.setup.settings, spans, ARRAY_LEN(spans));
 }
 
 static void flush_each(void)
@@ -183,6 +183,24 @@ static void flush_each(void)
 TEST(cold_caches_and_cold_predictors_are_each_flushed)
 {
     check_one("skylake-hwp", BOOT_FRESH, (struct model_faults){0}, flush_each);
+}
+
+static void size_cache(void)
+{
+    expect(meter_last_cache_size() == 8 << 20, "the cache has %" PRIu64, meter_last_cache_size());
+}
+
+/* The L1 and L3 of a Core i7-4770. */
+TEST(the_last_cache_is_sized_by_cpuid)
+{
+    static struct machine machine;
+    machine = *rig_profile("haswell");
+    struct recording *core = machine.kinds;
+    core->leaves[core->leaf_count++] =
+        (struct recorded_leaf){4, 0, {0x1c004121, 0x1c0003f, 0x3f, 0}};
+    core->leaves[core->leaf_count++] =
+        (struct recorded_leaf){4, 1, {0x1c03c163, 0x3c0003f, 0x1fff, 6}};
+    assert_true(rig_run(&(struct rig){"haswell", &machine, .boot = BOOT_FRESH}, size_cache));
 }
 
 static void measure_by_tsc(void)
@@ -435,6 +453,7 @@ int main(void)
         cmocka_unit_test(throttling_spoils_its_own_round_and_no_other),
         cmocka_unit_test(a_dip_too_short_to_move_the_mean_clock_still_unpins_its_round),
         cmocka_unit_test(cold_caches_and_cold_predictors_are_each_flushed),
+        cmocka_unit_test(the_last_cache_is_sized_by_cpuid),
         cmocka_unit_test(a_pmu_that_reads_zero_or_drops_or_refuses_writes_is_unavailable),
         cmocka_unit_test(a_guest_without_a_pmu_measures_by_tsc),
         cmocka_unit_test(a_counter_that_counts_wrongly_is_marked_or_avoided),

@@ -6,13 +6,10 @@
 #include "host/linux/meter/witness.h"
 #include <string.h>
 
-#define PINNED_TOLERANCE 0.01
-
 /* Kept in the setup. */
 struct own {
     struct group_spec spec;
     unsigned width, witness;
-    uint32_t held_khz;
     int cycles, ref_cycles; /* places in the group, or -1 */
 };
 _Static_assert(sizeof(struct own) <= sizeof(((struct nf_meter_setup *)0)->own), "it fits");
@@ -22,7 +19,6 @@ static struct {
     unsigned unreported; /* flags that meter_disturbances has yet to give */
     struct group group;
     struct own own;
-    const struct nf_settings *settings;
     const struct cpu_id *cpu;
     bool marked;
     double cycles_per_tick;
@@ -67,7 +63,7 @@ bool meter_prepare(struct nf_meter_setup *setup, const char *events, struct nf_s
     own.width = pmu.width;
     own.cycles = place_of(&pass, ROLE_CYCLES);
     own.ref_cycles = place_of(&pass, ROLE_REF_CYCLES);
-    own.held_khz = clock_describe(settings, series);
+    setup->held_khz = clock_describe(settings, series);
     memcpy(setup->own, &own, sizeof own);
 
     cpu_core_type(cpu, series->core_type, sizeof series->core_type);
@@ -86,7 +82,6 @@ bool meter_begin(const struct nf_meter_setup *setup, struct nf_error *error)
 {
     const struct nf_settings *settings = &setup->settings;
     const struct own *own = memcpy(&this_round.own, setup->own, sizeof *own);
-    this_round.settings = settings;
     this_round.cpu = cpu_identity(settings->cpu);
     this_round.marked = false;
     this_round.unreported = 0;
@@ -143,13 +138,8 @@ static double cycles_per_tick(void)
 void meter_end(struct nf_evidence *evidence)
 {
     *evidence = (struct nf_evidence){0};
-    if (this_round.marked) {
-        double khz = cycles_per_tick() * (double)meter_tsc_hz() / 1000;
-        double held = this_round.own.held_khz;
-        evidence->khz = (uint32_t)khz;
-        evidence->pinned = held > 0 && khz >= held * (1 - PINNED_TOLERANCE) &&
-                           khz <= held * (1 + PINNED_TOLERANCE);
-    }
+    if (this_round.marked)
+        evidence->khz = (uint32_t)(cycles_per_tick() * (double)meter_tsc_hz() / 1000);
     if (this_round.group.evicted)
         nf_format(evidence->spoiled, sizeof evidence->spoiled,
                   "Linux gave the counters to another program in mid-round");
@@ -157,12 +147,19 @@ void meter_end(struct nf_evidence *evidence)
     controls_restore();
 }
 
-void meter_chill(const struct nf_span *spans, size_t count)
+uint64_t meter_last_cache_size(void)
 {
-    if (this_round.settings->predictors == NF_COLD)
-        chill_predictors();
-    if (this_round.settings->cache == NF_COLD)
-        chill_caches(this_round.cpu, spans, count);
+    return cpu_last_cache_size(this_round.cpu);
+}
+
+void meter_flush_caches(const struct nf_span *spans, size_t count)
+{
+    chill_caches(this_round.cpu, spans, count);
+}
+
+void meter_flush_predictors(void)
+{
+    chill_predictors();
 }
 
 uint64_t meter_sample(uint64_t (*run)(void *state), void *state, uint64_t *row)

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define MIN_STREAM_SIZE ((size_t)64 << 20)
-
 static const bool never = false;
 static struct neighbour_load load = {.stop = &never};
 static sem_t started;
@@ -28,10 +26,8 @@ static void *be_neighbour(void *cpu)
     return NULL;
 }
 
-static bool give_buffer(unsigned cpu, struct nf_error *error)
+static bool give_buffer(size_t size, struct nf_error *error)
 {
-    int64_t cache_kb = sys_number(SYS_CPU "/cpu%u/cache/index3/size", cpu);
-    size_t size = NF_MAX(MIN_STREAM_SIZE, align_up(cache_kb > 0 ? cache_kb * 2048 : 0, LINUX_PAGE));
     void *buffer = size < memory_available() ? mmap(NULL, size, PROT_READ | PROT_WRITE,
                                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                                              : MAP_FAILED;
@@ -57,13 +53,11 @@ static int start_thread(unsigned cpu)
     return failure;
 }
 
-bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line,
+bool platform_start_neighbours(enum nf_neighbour kind, volatile uint64_t *line, size_t stream_size,
                                struct nf_error *error)
 {
-    if (kind == NF_ALONE)
-        return true;
     unsigned own = sched_getcpu(), count = 0;
-    if (kind == NF_STREAM && !give_buffer(own, error))
+    if (kind == NF_STREAM && !give_buffer(stream_size, error))
         return false;
     load.kind = kind;
     load.line = line;

@@ -2,7 +2,7 @@
  */
 #ifndef NF_TESTS_MODEL_RIG_H
 #define NF_TESTS_MODEL_RIG_H
-#include "core/meter.h"
+#include "core/rounds/policy.h"
 #include "tests/model/rig/seam.h"
 
 #define RIG_SAMPLES 12

@@ -66,7 +66,7 @@ void series_measure(struct series *series)
         uint64_t result = meter_sample(work, &call, series->rows[call.sample]);
         expect(result == call.sample, "the workload's result is lost");
     }
-    meter_end(&series->evidence);
+    nf_end_round(&series->setup, &series->evidence);
     model_check_restored(&model, series->setup.settings.freq == NF_FREQ_KEEP);
 }
 
