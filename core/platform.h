@@ -31,6 +31,8 @@ uint64_t platform_memory_left(void);
 /* Fills in the platform, the date, the box's identity and any warnings, and adds facts such as
  * boot, os and cpus. The meter adds the processor. */
 void platform_describe(struct nf_run *run);
+/* After the last job: warns of what the box suffered meanwhile. True if there was anything. */
+bool platform_add_warnings(struct nf_run *run);
 /* Differs between runs. */
 uint64_t platform_entropy(void);
 

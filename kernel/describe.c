@@ -2,6 +2,7 @@
 #include "arch/metal/core.h"
 #include "core/hash.h"
 #include "core/platform.h"
+#include "kernel/cpu/machine_check.h"
 #include "kernel/cpu/start.h"
 #include "kernel/firmware/acpi.h"
 #include "kernel/firmware/watchdogs.h"
@@ -37,6 +38,15 @@ void platform_describe(struct nf_run *run)
     memory_describe(&run->facts);
     chipset_watchdogs_describe(&run->facts);
     output_describe(&run->facts);
+}
+
+bool platform_add_warnings(struct nf_run *run)
+{
+    if (machine_check_count() == 0)
+        return false;
+    nf_warn(run, NF_WARNING_MACHINE_CHECK,
+            "the box had a machine check, so its hardware is faulty");
+    return true;
 }
 
 /* Under an emulator that counts instructions, the TSC is the same on every boot. */

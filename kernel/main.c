@@ -4,7 +4,6 @@
 #include "core/platform.h"
 #include "kernel/cpu/apic.h"
 #include "kernel/cpu/cpu.h"
-#include "kernel/cpu/machine_check.h"
 #include "kernel/cpu/start.h"
 #include "kernel/describe.h"
 #include "kernel/firmware/acpi.h"
@@ -80,11 +79,7 @@ static enum nf_outcome run_plan(void)
         return NF_RUN_REFUSED;
     }
     start_other_cpus();
-    enum nf_outcome outcome = nf_measure(&study, &plan, &catalogue, &error);
-    if (machine_check_count() > 0)
-        nf_print(write_text,
-                 "This box had machine checks during the run: its hardware is faulty.\n");
-    return outcome;
+    return nf_measure(&study, &plan, &catalogue, &error);
 }
 
 void kernel_main(const struct handoff *from_loader)

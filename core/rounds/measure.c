@@ -82,6 +82,13 @@ static void write_closing(const char *text, size_t size)
     closing.size += size;
 }
 
+/* A warning that comes after the verdict could not spoil it. */
+static void close_warnings(struct nf_run *run)
+{
+    if (platform_add_warnings(run))
+        nf_log_facts(run);
+}
+
 static void end_run(struct nf_study *study, enum nf_outcome outcome, bool stopped,
                     const char *refusal)
 {
@@ -92,6 +99,7 @@ static void end_run(struct nf_study *study, enum nf_outcome outcome, bool stoppe
 
 static enum nf_outcome end_refused(struct nf_study *study, const struct nf_error *error)
 {
+    close_warnings(&study->run);
     closing.size = 0;
     nf_print_folded(write_closing, "Nothing was measured: ", "%s", error->text);
     /* On Linux the command says it, on standard error. */
@@ -230,6 +238,7 @@ static enum nf_outcome end_measured(struct nf_study *study, bool finished, doubl
             outcome = NF_RUN_FAILED;
     }
     run->complete = finished;
+    close_warnings(run);
     nf_view_results(nf_log_text, run);
     closing.size = 0;
     nf_view_closing(write_closing, run);

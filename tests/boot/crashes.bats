@@ -52,6 +52,7 @@ start_waiting() {
     boot_wait
     says 'machine check \(a hardware error: bank 1, status 0xb400000000000000\) in wait_for_ever'
     run_has 'series("survivor") | .status == "ok"'
+    run_has '.facts["warning-machine-check"] and (.verdict | contains("had a machine check"))'
 }
 
 @test "a machine check that corrupts the processor stops the box, and says so" {

@@ -38,7 +38,7 @@ struct fake_box {
     size_t mishap_job;
     size_t smi_job; /* its last sample is hit; 0 for none */
     uint32_t khz;   /* what rounds measure; 0 for FAKE_KHZ, which is what is held */
-    bool throttles, fails_self_check, locks_ssbd;
+    bool throttles, has_machine_check, fails_self_check, locks_ssbd;
 };
 
 extern struct fake {

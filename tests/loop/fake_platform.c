@@ -53,6 +53,14 @@ void platform_describe(struct nf_run *run)
     run->platform = fake.box.platform;
 }
 
+bool platform_add_warnings(struct nf_run *run)
+{
+    bool warned = fake.box.has_machine_check && fake.job_count > 0;
+    if (warned)
+        nf_warn(run, NF_WARNING_MACHINE_CHECK, "a machine check after %zu jobs", fake.job_count);
+    return warned;
+}
+
 uint64_t platform_entropy(void)
 {
     return 12345;

@@ -117,6 +117,14 @@ TEST(a_failed_self_check_spoils_the_verdict)
                    "failed their self-check");
 }
 
+TEST(a_machine_check_during_the_run_is_logged_and_spoils_the_verdict)
+{
+    const struct nf_run *run = fake_measure((struct fake_box){.has_machine_check = true}, PLAN);
+    assert_string_equal(run->warnings[NF_WARNING_MACHINE_CHECK], "a machine check after 15 jobs");
+    assert_int_equal(run->build_count, 1);
+    expect_verdict(run, false, "Not a noise floor: a machine check after 15 jobs.");
+}
+
 TEST(one_smi_spoils_the_verdict_and_its_sample_is_kept)
 {
     const struct nf_run *run = fake_measure((struct fake_box){.smi_job = B_IN_SECOND_ROUND}, PLAN);
@@ -148,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_bad_plan_is_refused_before_the_meter_is_touched),
         cmocka_unit_test(a_plan_that_the_box_cannot_hold_is_refused_before_any_pilot),
         cmocka_unit_test(a_failed_self_check_spoils_the_verdict),
+        cmocka_unit_test(a_machine_check_during_the_run_is_logged_and_spoils_the_verdict),
         cmocka_unit_test(one_smi_spoils_the_verdict_and_its_sample_is_kept),
         cmocka_unit_test(a_clock_that_is_off_spoils_the_verdict),
         cmocka_unit_test(a_throttled_round_is_not_pinned_though_its_mean_clock_is_right),

@@ -66,6 +66,13 @@ void platform_describe(struct nf_run *run)
                 isolated.text[0] ? isolated.text : "none");
 }
 
+/* Linux keeps its machine checks to itself. */
+bool platform_add_warnings(struct nf_run *run)
+{
+    (void)run;
+    return false;
+}
+
 uint64_t platform_entropy(void)
 {
     uint64_t bits;
