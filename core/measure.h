@@ -6,8 +6,8 @@
 /* The values are the command's exit codes, and stand in the log's end record. */
 enum nf_outcome {
     NF_RUN_DONE = 0,
-    NF_RUN_FAILED = 1,  /* a workload crashed or hung, or the run was stopped */
-    NF_RUN_REFUSED = 2, /* nothing was measured */
+    NF_RUN_FAILED = 1,  /* a series crashed, hung or was cut short, or the run was stopped */
+    NF_RUN_REFUSED = 2, /* nothing was measured: the plan was refused, or every series skipped */
 };
 
 /* Checks the plan too. A refusal is logged, and left in *error. The study is overwritten with the

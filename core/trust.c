@@ -1,10 +1,29 @@
 #include "core/trust.h"
 
+uint64_t nf_samples_taken(const struct nf_series *series)
+{
+    uint64_t taken = series->sample_count;
+    for (size_t i = 0; i < series->column_count; i++)
+        taken = NF_MAX(taken, series->columns[i].summary.count);
+    return taken;
+}
+
+/* A round of mode=gaps may rightly have no samples. */
+bool nf_was_cut_short(const struct nf_series *series)
+{
+    return series->status == NF_SKIPPED && (nf_samples_taken(series) > 0 || series->spun_ticks > 0);
+}
+
 static void assess_series(const struct nf_series *series, struct nf_trust *trust)
 {
     size_t *spoilers = trust->spoilers;
     spoilers[NF_SPOILER_FAILED] += series->status == NF_CRASHED || series->status == NF_TIMEOUT;
-    trust->skipped += series->status == NF_SKIPPED;
+    if (nf_was_cut_short(series)) {
+        spoilers[NF_SPOILER_CUT_SHORT]++;
+        trust->cut_short = series;
+    } else {
+        trust->skipped += series->status == NF_SKIPPED;
+    }
     if (series->round_count == 0)
         return;
     trust->samples += series->sample_count;

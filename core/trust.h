@@ -8,7 +8,8 @@ enum nf_spoiler {
     NF_SPOILER_EMULATOR,
     NF_SPOILER_HYPERVISOR,
     NF_SPOILER_INCOMPLETE,
-    NF_SPOILER_FAILED, /* series that crashed or hung */
+    NF_SPOILER_FAILED,    /* series that crashed or hung */
+    NF_SPOILER_CUT_SHORT, /* series */
     NF_SPOILER_NOTHING_MEASURED,
     NF_SPOILER_WARNINGS,
     NF_SPOILER_SUSPECT,       /* columns */
@@ -25,12 +26,19 @@ enum nf_spoiler {
 struct nf_trust {
     bool trusted;
     size_t spoilers[NF_SPOILER_COUNT]; /* how often each applies */
-    size_t samples, skipped;
+    size_t samples, skipped;           /* series that were cut short are not among the skipped */
     bool sees_smis;
     /* An example of each, or NULL. */
+    const struct nf_series *cut_short;
     const struct nf_column *suspect;
     const struct nf_evidence *spoiled;
 };
 
 struct nf_trust nf_assess_run(const struct nf_run *run);
+
+/* With those that a full results file had no room for. */
+uint64_t nf_samples_taken(const struct nf_series *series);
+/* True if it had rounds, and then one could not be started. Its status is NF_SKIPPED, as logs have
+ * always had it, but only its later rounds were. */
+bool nf_was_cut_short(const struct nf_series *series);
 #endif

@@ -19,6 +19,11 @@ void nf_view_results(nf_writer *write, const struct nf_run *run);
 /* One screen: a row per series, and the verdict. */
 void nf_view_closing(nf_writer *write, const struct nf_run *run);
 
+/* Its status for people, which tells "cut short" from "skipped". */
+const char *nf_status_words(const struct nf_series *series);
+/* A line for a series that is not NF_OK: its name, what became of it, and why. */
+void nf_view_failure(nf_writer *write, const struct nf_series *series);
+
 /* One sentence: trust this run, or what spoiled it. Returns true for the first. */
 bool nf_verdict(const struct nf_run *run, char *out, size_t size);
 #endif

@@ -22,7 +22,7 @@ void nf_log_next(size_t index, uint32_t round, uint64_t reserve);
 void nf_log_round(size_t index, const struct nf_round *round, const struct nf_rows *rows,
                   uint64_t reserve);
 
-/* refusal is NULL unless nothing was measured. */
+/* refusal is NULL unless the plan was refused. */
 void nf_log_end(unsigned outcome, bool stopped, uint64_t boots, const char *refusal);
 
 /* Writes to NF_STREAM_TEXT. */

@@ -8,6 +8,7 @@
 #include "core/rounds/layout.h"
 #include "core/rounds/mode.h"
 #include "core/rounds/sizing.h"
+#include "core/trust.h"
 #include "core/view.h"
 #include <string.h>
 
@@ -92,7 +93,8 @@ static void close_warnings(struct nf_run *run)
 static void end_run(struct nf_study *study, enum nf_outcome outcome, bool stopped,
                     const char *refusal)
 {
-    nf_log_end(outcome, stopped, refusal ? 1 : nf_plan_count(study->plan, "boots"), refusal);
+    uint64_t boots = outcome == NF_RUN_REFUSED ? 1 : nf_plan_count(study->plan, "boots");
+    nf_log_end(outcome, stopped, boots, refusal);
     platform_commit();
     platform_write(NF_STREAM_CLOSING, closing.text, closing.size);
 }
@@ -170,8 +172,7 @@ static bool run_job(struct nf_study *study, size_t index)
         trial->series.status = job->status;
         nf_fact_set(&trial->series.facts, "why", "%s", job->why.text);
         nf_log_series(index, &trial->series);
-        nf_print_folded(nf_log_text, "", "%s: %s: %s", trial->series.name,
-                        nf_status_names[job->status], job->why.text);
+        nf_view_failure(nf_log_text, &trial->series);
     }
     return true;
 }
@@ -225,23 +226,33 @@ static bool run_rounds(struct nf_study *study)
     return true;
 }
 
-static enum nf_outcome end_measured(struct nf_study *study, bool finished, double *scratch)
+static enum nf_outcome outcome_of(const struct nf_run *run, struct nf_error *error)
+{
+    struct nf_trust trust = nf_assess_run(run);
+    if (!run->complete || trust.spoilers[NF_SPOILER_FAILED] || trust.spoilers[NF_SPOILER_CUT_SHORT])
+        return NF_RUN_FAILED;
+    if (!trust.spoilers[NF_SPOILER_NOTHING_MEASURED])
+        return NF_RUN_DONE;
+    nf_fail(error, "nothing was measured, as every series was skipped");
+    return NF_RUN_REFUSED;
+}
+
+static enum nf_outcome end_measured(struct nf_study *study, bool finished, double *scratch,
+                                    struct nf_error *error)
 {
     struct nf_run *run = &study->run;
-    enum nf_outcome outcome = finished ? NF_RUN_DONE : NF_RUN_FAILED;
     for (size_t i = 0; i < study->trial_count; i++) {
         nf_collect_summary(study, study->trials[i], scratch);
         struct nf_series *series = &run->series[run->series_count++];
         *series = study->trials[i]->series;
         nf_log_series(i, series);
-        if (series->status == NF_CRASHED || series->status == NF_TIMEOUT)
-            outcome = NF_RUN_FAILED;
     }
     run->complete = finished;
     close_warnings(run);
     nf_view_results(nf_log_text, run);
     closing.size = 0;
     nf_view_closing(write_closing, run);
+    enum nf_outcome outcome = outcome_of(run, error);
     end_run(study, outcome, !finished, NULL);
     return outcome;
 }
@@ -273,8 +284,8 @@ enum nf_outcome nf_measure(struct nf_study *study, const struct nf_plan *plan,
     }
     study->job->words = (uint64_t *)(study->job + 1);
     if (!run_pilots(study))
-        return end_measured(study, false, scratch);
+        return end_measured(study, false, scratch, error);
     if (!nf_make_room(study, error))
         return end_refused(study, error);
-    return end_measured(study, run_rounds(study), scratch);
+    return end_measured(study, run_rounds(study), scratch, error);
 }

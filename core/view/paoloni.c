@@ -57,8 +57,7 @@ void nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief)
         const struct nf_series *series = &run->series[i];
         struct nf_paoloni figures;
         if (series->status != NF_OK)
-            nf_print_folded(write, "", "%s: %s: %s", series->name, nf_status_names[series->status],
-                            nf_fact(&series->facts, "why"));
+            nf_view_failure(write, series);
         else if (is_ramp(series) && nf_paoloni_figures(series, &figures))
             print_resolution(write, series);
     }

@@ -6,6 +6,12 @@
 /* A number that fits a table's cell of eight characters. */
 struct nf_number nf_cell(double value);
 
+/* To follow its status: " after 500 samples" for a series that was cut short, else "". */
+struct nf_how_far {
+    char text[40];
+};
+struct nf_how_far nf_how_far(const struct nf_series *series);
+
 void nf_view_histogram(nf_writer *write, const struct nf_column *column, size_t count);
 void nf_view_clock(nf_writer *write, const struct nf_series *series);
 void nf_view_column_notes(nf_writer *write, const struct nf_series *series);

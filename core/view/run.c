@@ -139,8 +139,8 @@ static void print_closing_row(nf_writer *write, const struct nf_series *series)
         size_t shown = NF_MIN(strlen(why), 40);
         while (shown > 0 && why[shown] && why[shown] != ' ')
             shown--;
-        nf_print(write, "%-26s %s: %.*s%s\n", name, nf_status_names[series->status], (int)shown,
-                 why, why[shown] ? "..." : "");
+        nf_print(write, "%-26s %s: %.*s%s\n", name, nf_status_words(series), (int)shown, why,
+                 why[shown] ? "..." : "");
         return;
     }
     const struct nf_summary *summary = &column->summary;

@@ -239,25 +239,6 @@ static void print_figures(nf_writer *write, const struct nf_run *run,
     nf_view_histogram(write, column, series->sample_count);
 }
 
-bool nf_view_heading(nf_writer *write, const struct nf_series *series)
-{
-    static const char rule[] =
-        "============================================================================";
-    nf_print(write, "\n");
-    if (strlen(series->name) + 4 < strlen(rule))
-        nf_print(write, "== %s %s\n", series->name, rule + strlen(series->name) + 1);
-    else
-        nf_print_folded(write, "== ", "%s", series->name);
-    if (series->status != NF_OK) {
-        char lead[16];
-        nf_format(lead, sizeof lead, "%-11s", nf_status_names[series->status]);
-        nf_print_folded(write, lead, "%s", nf_fact(&series->facts, "why"));
-    }
-    if (nf_fact(&series->facts, "note")[0])
-        nf_print_folded(write, "note       ", "%s", nf_fact(&series->facts, "note"));
-    return series->status == NF_OK || series->sample_count > 0;
-}
-
 void nf_view_samples(nf_writer *write, const struct nf_run *run, const struct nf_series *series)
 {
     if (series->sample_count > 0) {

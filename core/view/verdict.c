@@ -1,6 +1,6 @@
 /* The one sentence that says whether a run can be trusted. */
 #include "core/trust.h"
-#include "core/view.h"
+#include "core/view/parts.h"
 
 static void append_spoiler(const struct nf_run *run, const struct nf_trust *trust,
                            enum nf_spoiler spoiler, char *out, size_t size)
@@ -17,6 +17,14 @@ static void append_spoiler(const struct nf_run *run, const struct nf_trust *trus
     switch (spoiler) {
     case NF_SPOILER_FAILED:
         nf_append(out, size, "; %zu series crashed or hung", count);
+        break;
+    case NF_SPOILER_CUT_SHORT:
+        if (count > 1)
+            nf_append(out, size, "; %zu series were cut short, among them", count);
+        nf_append(out, size, count > 1 ? " %.80s" : "; %.80s was cut short",
+                  trust->cut_short->name);
+        nf_append(out, size, "%s (%.200s)", nf_how_far(trust->cut_short).text,
+                  nf_fact(&trust->cut_short->facts, "why"));
         break;
     case NF_SPOILER_WARNINGS:
         for (enum nf_warning kind = 0; kind < NF_WARNING_COUNT; kind++)

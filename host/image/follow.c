@@ -80,7 +80,7 @@ static void note_record(struct follower *follower, const struct nf_record *recor
     uint64_t outcome = count_field(record, "outcome");
     if (outcome >= EXIT_USAGE) {
         erase_progress(follower);
-        notice("the plan was refused; the run's text says why");
+        notice("nothing was measured; the run's text says why");
     }
     follower->outcome = NF_MAX(follower->outcome, NF_MIN(outcome, EXIT_USAGE));
 }

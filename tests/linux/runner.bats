@@ -72,6 +72,12 @@ keeps_some_rounds() {
     [ "$(json '[.runs[0].series[].status] | sort | join(" ")')" = "ok skipped skipped skipped" ]
 }
 
+@test "a run whose every series is skipped exits with 2, and logs why" {
+    run -2 noisefloor linux workloads=empty runs=4 prefetch=off boots=2 -o run.log
+    [[ $output == *"every series was skipped"* ]]
+    [ "$(json '[.runs[].series[].status] | join(" ")')" = skipped ]
+}
+
 @test "ssbd is applied and read back" {
     grep -q 'Store_Bypass:.thread vulnerable' /proc/self/status ||
         skip "this Linux does not let a process choose SSBD"

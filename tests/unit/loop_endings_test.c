@@ -89,6 +89,47 @@ TEST(a_control_that_cannot_be_applied_skips_only_its_series)
     expect_verdict(run, true, "1 series was skipped");
 }
 
+TEST(a_control_that_the_meter_does_not_claim_skips_its_series)
+{
+    const struct nf_run *run = fake_measure((struct fake_box){0}, "workloads=a c1e=off,keep " PLAN);
+    assert_int_equal(run->series[0].status, NF_SKIPPED);
+    assert_int_equal(fake.job_count, 1 + 4);
+}
+
+TEST(a_series_that_stops_after_some_rounds_is_cut_short_and_fails_the_run)
+{
+    const struct nf_run *run = suffer(FAKE_COUNTERS_TAKEN, B_IN_SECOND_ROUND);
+    expect_samples(run, 8, 2, 8);
+    assert_int_equal(fake.outcome, NF_RUN_FAILED);
+    expect_in(fake.log, "\nb: cut short after 2 samples: another program");
+    expect_in(fake.log, "\ncut short  after 2 samples: another program");
+    expect_verdict(run, false, "b was cut short after 2 samples (another program took");
+    assert_null(strstr(fake.closing, "skipped"));
+}
+
+TEST(a_lone_series_that_is_cut_short_was_still_measured_in_any_mode)
+{
+    static const char *const plans[] = {"workloads=a runs=8", "mode=gaps budget=1ms",
+                                        "mode=paoloni runs=5 fence=lfence"};
+    for (size_t i = 0; i < ARRAY_LEN(plans); i++) {
+        struct fake_box box = {.mishap = FAKE_COUNTERS_TAKEN, .mishap_job = 4};
+        expect_verdict(fake_measure(box, plans[i]), false, "was cut short after");
+        assert_int_equal(fake.outcome, NF_RUN_FAILED);
+        assert_null(strstr(fake.log, "nothing was measured"));
+        assert_null(strstr(fake.closing, "skipped"));
+    }
+}
+
+TEST(a_run_whose_every_series_is_skipped_does_not_succeed_or_boot_again)
+{
+    const struct nf_run *run = fake_measure((struct fake_box){0}, "neighbour=sibling boots=3");
+    assert_int_equal(fake.outcome, NF_RUN_REFUSED);
+    expect_in(fake.error.text, "every series was skipped");
+    expect_in(fake.log, " end outcome=2 *");
+    expect_in(nf_fact(&run->series[2].facts, "why"), "no SMT sibling");
+    expect_verdict(run, false, "nothing was measured");
+}
+
 static void expect_refusal(struct fake_box box, const char *plan, const char *words)
 {
     assert_int_equal(fake_measure(box, plan)->series_count, 0);
@@ -153,6 +194,10 @@ int main(void)
         cmocka_unit_test(a_pilot_that_hangs_gets_no_rounds),
         cmocka_unit_test(a_stop_starts_no_more_jobs_and_keeps_the_finished_rounds),
         cmocka_unit_test(a_control_that_cannot_be_applied_skips_only_its_series),
+        cmocka_unit_test(a_control_that_the_meter_does_not_claim_skips_its_series),
+        cmocka_unit_test(a_series_that_stops_after_some_rounds_is_cut_short_and_fails_the_run),
+        cmocka_unit_test(a_lone_series_that_is_cut_short_was_still_measured_in_any_mode),
+        cmocka_unit_test(a_run_whose_every_series_is_skipped_does_not_succeed_or_boot_again),
         cmocka_unit_test(a_bad_plan_is_refused_before_the_meter_is_touched),
         cmocka_unit_test(a_plan_that_the_box_cannot_hold_is_refused_before_any_pilot),
         cmocka_unit_test(a_failed_self_check_spoils_the_verdict),
