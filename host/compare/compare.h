@@ -53,7 +53,7 @@ struct stretch {
 struct replicate {
     struct stretch *stretches;
     size_t count;
-    double highest; /* of its stretches' log medians */
+    double middle, highest; /* of its stretches' log medians; the lower of two middles */
 };
 
 /* In time order, with each measure's value for each; NaN if unknown. */

@@ -105,8 +105,8 @@ static double loss_of(const struct comparison *comparison, int side, size_t *los
         highest = fmax(highest, other->items[i].highest);
     *losers = 0;
     for (size_t i = 0; i < own->count; i++) {
-        double above = expm1(own->values[MEASURE_LOG_MEDIAN][i] -
-                             (comparison->paired ? other->items[i].highest : highest));
+        double above =
+            expm1(own->items[i].middle - (comparison->paired ? other->items[i].highest : highest));
         if (!exceeds(above, comparison->margin + comparison->drift))
             continue;
         loss += above / own->count;

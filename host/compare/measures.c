@@ -75,20 +75,26 @@ static double measure_stretch(const struct side *side, const struct stretch *str
     return nf_floor(stretch->values, stretch->count, side_column(side)->step, &median);
 }
 
-/* Of the rounds of one layout, the lower middle one speaks for it: a disturbance only ever adds
- * time, and what is due to the layout is in all of them. A mean is of all, as it is total time. */
+/* The rounds of one layout are averaged. A round that is far slower than the lower middle one was
+ * disturbed, since what is due to the layout is in all of them: it counts in the total time only.
+ */
 static double measure_replicate(const struct side *side, struct replicate *replicate,
                                 enum measure measure)
 {
     double *values = xcalloc(replicate->count, sizeof *values), sum = 0;
-    for (size_t i = 0; i < replicate->count; i++)
+    size_t count = replicate->count;
+    for (size_t i = 0; i < count; i++)
         sum += values[i] = measure_stretch(side, &replicate->stretches[i], measure);
-    sort_values(values, replicate->count);
-    double typical = isnan(sum) ? NAN : values[(replicate->count - 1) / 2];
-    if (measure == MEASURE_LOG_MEDIAN)
-        replicate->highest = values[replicate->count - 1];
+    sort_values(values, count);
+    double middle = values[(count - 1) / 2];
+    if (measure == MEASURE_LOG_MEDIAN) {
+        replicate->middle = middle;
+        replicate->highest = values[count - 1];
+    }
+    while (measure != MEASURE_LOG_MEAN && values[count - 1] > middle + LEAST_DRIFT)
+        sum -= values[--count];
     free(values);
-    return measure == MEASURE_LOG_MEAN ? log(sum / replicate->count) : typical;
+    return measure == MEASURE_LOG_MEAN ? log(sum / count) : sum / count;
 }
 
 static size_t sample_count(const struct replicate *replicate)

@@ -1,4 +1,5 @@
 /* Taking each pair of series through the steps of a comparison. */
+#include "core/trust.h"
 #include "host/compare/steps.h"
 
 void add_unmatched(struct study *study, const struct pool *pool, enum gap gap, char *why)
@@ -13,7 +14,8 @@ static void add_failed(struct study *study, const struct pool *a, const struct p
 {
     bool in_b = b->count == 0 || pool_crashed(b);
     const struct pool *pool = in_b ? b : a;
-    if (pool->failed->status == NF_OK || (a->count + b->count == 0 && !pool_crashed(b)))
+    if (pool->failed->status == NF_OK || nf_was_cut_short(pool->failed) ||
+        (a->count + b->count == 0 && !pool_crashed(b)))
         add_unmatched(study, pool, GAP_NOT_MEASURED, pool_failure(pool));
     else
         add_unmatched(study, pool, in_b ? GAP_FAILED_IN_B : GAP_FAILED_IN_A,

@@ -1,4 +1,5 @@
 #include "host/model/pool.h"
+#include "core/view.h"
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,5 +173,5 @@ char *pool_failure(const struct pool *pool)
     const char *why = nf_fact(&pool->failed->facts, "why");
     if (pool->failed->status == NF_OK)
         return xasprintf("its run ended before its first sample");
-    return xasprintf("%s%s%s", nf_status_names[pool->failed->status], *why ? ": " : "", why);
+    return xasprintf("%s%s%s", nf_status_words(pool->failed), *why ? ": " : "", why);
 }
