@@ -14,11 +14,17 @@ struct build {
     struct nf_plan plan; /* checked, with vendor event names resolved */
 };
 
-#define BUILD_OPTIONS_HELP                                                                         \
-    "  --variant NAME='ARGS'  build this version too; repeat it for each\n"                        \
-    "  --asm CODE             measure a snippet, with --asm-init CODE and --unroll N\n"            \
-    "  --events-file FILE     vendor event names, from perfmon or pmu-events JSON\n"               \
-    "  -O3, -D, -I, -l ...    passed to the compiler, as are CC and CFLAGS\n"
+/* clang-format off */
+#define SNIPPET_OPTIONS \
+    {"--asm", "CODE", "measure a snippet of assembly"}, \
+    {"--asm-init", "CODE", "what runs before the snippet"}, \
+    {"--unroll", "N", "copies of the snippet in one call"}
+#define BUILD_OPTIONS \
+    {"--variant", "NAME='ARGS'", "build this version too; repeat it for each"}, \
+    SNIPPET_OPTIONS, \
+    {"--events-file", "FILE", "vendor event names, from perfmon or pmu-events JSON"}, \
+    {"-O3, -D, -I, -l ...", NULL, "passed to the compiler, as are CC and CFLAGS"}
+/* clang-format on */
 
 /* Takes all remaining arguments, so the caller takes its own first. With no source, the bundle has
  * the built-in workloads and needs no compiler. Exits with a message on any failure. */

@@ -42,5 +42,5 @@ static enum exit_code list_workloads(struct args *args)
 }
 
 COMMAND(.name = "workloads", .usage = "[SOURCE...]",
-        .summary = "List the workloads and their parameters", .options = BUILD_OPTIONS_HELP,
+        .summary = "List the workloads and their parameters", .options = OPTIONS(BUILD_OPTIONS),
         .run = list_workloads);

@@ -1,5 +1,6 @@
 #include "host/build/recipe.h"
 #include "core/plan/sources.h"
+#include "host/build/build.h"
 #include "host/build/sources.h"
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,7 @@ static void add_arguments(struct recipe *recipe, struct args *args, struct nf_pl
         }
     }
     args->count = 0;
+    args_finish(args, 0, 0);
 }
 
 static struct recipe variant_of(const struct recipe *common, const char *text)
@@ -144,6 +146,7 @@ static struct recipe variant_of(const struct recipe *common, const char *text)
     words_extend(&recipe.link_flags, &common->link_flags);
     words_extend(&recipe.sources, &common->sources);
     struct args args = split(text + length + 1, "--variant");
+    args = args_parse(args.count, args.words, OPTIONS(SNIPPET_OPTIONS));
     add_arguments(&recipe, &args, NULL);
     if (!recipe_has_code(&recipe))
         die("variant %s has nothing to build: give a source file, in it or for all variants",

@@ -1,22 +1,18 @@
-/* What the subcommands share: registration, arguments, messages and memory. */
+/* What the subcommands share: registration, messages and memory. */
 #ifndef NF_HOST_CLI_H
 #define NF_HOST_CLI_H
 #include "core/text.h"
+#include "host/cli/args.h"
 
 enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_UNDECIDED = 3 };
-
-/* The words after the subcommand's name. Taking an option removes it. */
-struct args {
-    int count;
-    char **words;
-};
 
 struct command {
     const char *name;
     const char *usage;   /* what follows the name */
     const char *summary; /* one line */
-    const char *options; /* lines for --help; may be NULL */
+    const struct option_spec *options;
     enum exit_code (*run)(struct args *args);
+    const char *closing; /* for the end of the help; may be NULL */
 };
 
 /* A subcommand registers itself, so that a build has those whose files it links. */
@@ -24,12 +20,6 @@ struct command {
     static const struct command this_command = {__VA_ARGS__};                                      \
     __attribute__((used, section("nf_commands"))) static const struct command *const registered =  \
         &this_command
-
-bool args_flag(struct args *args, const char *name);
-/* The value of the first "NAME VALUE" or "NAME=VALUE", or NULL. Exits if the value is missing. */
-const char *args_value(struct args *args, const char *name);
-/* Exits if an option is left over, or if the other words number under least or over most. */
-void args_finish(struct args *args, int least, int most);
 
 /* Both print "noisefloor: ..." on standard error. die exits with EXIT_USAGE. */
 NF_PRINTF(1, 2) void notice(const char *format, ...);

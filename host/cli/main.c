@@ -47,28 +47,26 @@ static const struct command *find_command(const char *name)
     die("unknown command '%s'; the nearest is '%s', and --help lists them all", name, nearest.best);
 }
 
-static enum exit_code dispatch(struct args *args)
+static enum exit_code dispatch(int count, char **words)
 {
-    bool help = args_flag(args, "--help");
-    help |= args_flag(args, "-h");
-    if (args->count > 0 && strcmp(args->words[0], "help") == 0) {
-        *args = (struct args){args->count - 1, args->words + 1};
-        help = true;
-    }
-    if (args->count == 0) {
+    bool help = count > 0 &&
+                (!strcmp(*words, "help") || !strcmp(*words, "--help") || !strcmp(*words, "-h"));
+    if (count == help) {
         print_overview(help ? stdout : stderr);
         return help ? EXIT_OK : EXIT_USAGE;
     }
-    if (strcmp(args->words[0], "--version") == 0) {
+    if (strcmp(*words, "--version") == 0) {
         puts("noisefloor " NF_VERSION);
         return EXIT_OK;
     }
-    const struct command *command = find_command(args->words[0]);
-    if (!help)
-        return command->run(&(struct args){args->count - 1, args->words + 1});
-    printf("usage: noisefloor %s %s\n\n%s\n", command->name, command->usage, command->summary);
-    if (command->options)
-        printf("\n%s", command->options);
+    const struct command *command = find_command(words[help]);
+    struct args args = args_parse(count - help - 1, words + help + 1, command->options);
+    if (!args_flag(&args, "--help") && !help)
+        return command->run(&args);
+    printf("usage: noisefloor %s %s\n\n%s\n\n", command->name, command->usage, command->summary);
+    args_print_help(command->options);
+    if (command->closing)
+        nf_print_folded(write_stdout, "", "\n%s", command->closing);
     return EXIT_OK;
 }
 
@@ -77,7 +75,7 @@ int main(int argc, char **argv)
     /* A closed pipe or a size limit then fails the write, and the subcommand can save its work. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    enum exit_code code = dispatch(&(struct args){argc - 1, argv + 1});
+    enum exit_code code = dispatch(argc - 1, argv + 1);
     errno = 0;
     if (fflush(stdout) != 0 || ferror(stdout))
         die("cannot write to standard output: %s",

@@ -11,16 +11,24 @@ static double parse_margin(const char *text)
     return percent / 100;
 }
 
-struct compare_options compare_options_take(struct args *args)
+struct request request_take(struct args *args, int most_files)
 {
     const char *margin = args_value(args, "--margin");
-    struct compare_options options = {.margin = margin ? parse_margin(margin) : DEFAULT_MARGIN};
-
-    options.names[A] = args_value(args, "--base");
-    options.names[B] = args_value(args, "--new");
-    if (options.names[B] && !options.names[A])
+    struct read_options reading = read_options_take(args);
+    struct request request = {
+        .options.margin = margin ? parse_margin(margin) : DEFAULT_MARGIN,
+        .options.counter = reading.counter,
+        .options.names = {args_value(args, "--base"), args_value(args, "--new")},
+        .two_sided = args->count == SIDES,
+    };
+    if (request.options.names[B] && !request.options.names[A])
         die("--new needs --base, to name the series that it is compared with");
-    return options;
+    args_finish(args, 1, most_files);
+    request.sides[A] =
+        results_load_to_pool(args->words, request.two_sided ? 1 : args->count, &reading);
+    if (request.two_sided)
+        request.sides[B] = results_load_to_pool(args->words + 1, 1, &reading);
+    return request;
 }
 
 void study_require_comparison(const struct study *study)

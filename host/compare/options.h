@@ -4,13 +4,23 @@
 #include "host/compare/compare.h"
 #include "host/load/load.h"
 
-#define COMPARE_OPTIONS_HELP                                                                       \
-    "  --margin P       the least change that matters, in percent; 1 by default\n"                 \
-    "  --base SERIES    compare every other series with this one\n"                                \
-    "  --new SERIES     with --base: compare only this one\n" READ_OPTIONS_HELP
+/* clang-format off */
+#define COMPARE_OPTIONS \
+    {"--margin", "P", "the least change that matters, in percent; 1 by default"}, \
+    {"--base", "SERIES", "compare every other series with this one; or name a variant"}, \
+    {"--new", "SERIES", "with --base: compare only this one"}, \
+    READ_OPTIONS
+/* clang-format on */
 
-/* Exits if one is malformed. */
-struct compare_options compare_options_take(struct args *args);
+/* What compare, check and report are to work on. */
+struct request {
+    struct compare_options options;
+    struct results sides[SIDES];
+    bool two_sided; /* else all is in A */
+};
+
+/* Takes all remaining arguments, and reads the files: two are two sides. Exits on any mistake. */
+struct request request_take(struct args *args, int most_files);
 
 /* Exits with the reason unless the study compared something. */
 void study_require_comparison(const struct study *study);

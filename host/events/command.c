@@ -157,10 +157,12 @@ static enum exit_code run_events(struct args *args)
 
 COMMAND(.name = "events", .usage = "[WORD...] [--all] [--core NAME] [--events-file FILE]",
         .summary = "List and search the events that can be counted",
-        .options =
-            "  WORD...             show events with all these in their name or description\n"
-            "  --all               show the vendor's names too\n"
-            "  --core NAME         another core than this machine's; --cores lists them\n"
-            "  --events-file FILE  a perfmon file or a pmu-events folder, in libpfm4's place;\n"
-            "                      FILE@CORE if its name does not tell the core\n",
+        .options = OPTIONS({"WORD...", NULL,
+                            "show events with all these in their name or description"},
+                           {"--all", NULL, "show the vendor's names too"},
+                           {"--core", "NAME", "another core than this machine's"},
+                           {"--cores", NULL, "list the cores"},
+                           {"--events-file", "FILE",
+                            "a perfmon file or a pmu-events folder, in libpfm4's place; FILE@CORE "
+                            "if its name does not tell the core"}),
         .run = run_events);

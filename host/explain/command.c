@@ -16,4 +16,4 @@ static enum exit_code run(struct args *args)
 }
 
 COMMAND(.name = "explain", .usage = "FILE... [--json]", .summary = "Say why each series varies",
-        .options = "  --json           for programs\n" READ_OPTIONS_HELP, .run = run);
+        .options = OPTIONS({"--json", NULL, "print JSON"}, READ_OPTIONS), .run = run);

@@ -105,8 +105,8 @@ static enum exit_code run(struct args *args)
 
 COMMAND(.name = "capture", .usage = "DEVICE | - [--baud N] [-o LOG]",
         .summary = "Record a box's serial line, from a tty or a pipe",
-        .options = "  --baud N  the tty's speed; the default is 115200\n"
-                   "  -o LOG    add the log to this file, and show only its text. Without it, the\n"
-                   "            log goes to standard output, or from a terminal to " DEFAULT_LOG
-                   "\n",
+        .options = OPTIONS({"--baud", "N", "the tty's speed; the default is 115200"},
+                           {"-o", "LOG",
+                            "add the log to this file, and show only its text. Without it, the log "
+                            "goes to standard output, or from a terminal to " DEFAULT_LOG}),
         .run = run);

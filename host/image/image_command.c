@@ -77,8 +77,10 @@ static enum exit_code run(struct args *args)
 
 COMMAND(.name = "image", .usage = "[SOURCE...] [PLAN...] -o FILE",
         .summary = "Make a stick image (.img), or one file that boots (.elf, .efi)",
-        .options = "  --gpt                  a GPT instead of an MBR, for firmware that wants one\n"
-                   "  --log-mib N            the size of results.log; the default is 100\n"
-                   "  --sign-key FILE        sign for Secure Boot with your own key (PEM, with no\n"
-                   "  --sign-cert FILE       passphrase) and its certificate\n" BUILD_OPTIONS_HELP,
+        .options = OPTIONS({"-o", "FILE", "the file to make"},
+                           {"--gpt", NULL, "a GPT instead of an MBR, for firmware that wants one"},
+                           {"--log-mib", "N", "the size of results.log; the default is 100"},
+                           {"--sign-key", "FILE",
+                            "sign for Secure Boot with your own key (PEM, with no passphrase)"},
+                           {"--sign-cert", "FILE", "the certificate of that key"}, BUILD_OPTIONS),
         .run = run);

@@ -20,7 +20,8 @@ static const char *take_image(struct args *args)
         if (strncmp(word, "label=", 6) != 0 &&
             (has_extension(word, ".img") || has_extension(word, ".elf") ||
              has_extension(word, ".efi"))) {
-            args_flag(args, word);
+            memmove(args->words + i, args->words + i + 1,
+                    (size_t)(--args->count - i) * sizeof word);
             return word;
         }
     }
@@ -150,10 +151,11 @@ static enum exit_code run(struct args *args)
 
 COMMAND(.name = "qemu", .usage = "[SOURCE... | IMAGE] [PLAN...] [-o LOG]",
         .summary = "A dry run under QEMU, where time is an exact count of instructions",
-        .options = "  IMAGE                  an .img, .elf or .efi file; it is never changed\n"
-                   "  -o LOG                 add the whole log, with the samples, to this file\n"
-                   "  --firmware bios|uefi   SeaBIOS, the default, or OVMF\n"
-                   "  --memory MIB           the emulated box's memory; the default is 1024\n"
-                   "  --patience SECONDS     give up after this long a silence; the default is "
-                   "300\n" BUILD_OPTIONS_HELP,
+        .options = OPTIONS({"IMAGE", NULL, "an .img, .elf or .efi file; it is never changed"},
+                           {"-o", "LOG", "add the whole log, with the samples, to this file"},
+                           {"--firmware", "bios|uefi", "SeaBIOS, the default, or OVMF"},
+                           {"--memory", "MIB", "the emulated box's memory; the default is 1024"},
+                           {"--patience", "SECONDS",
+                            "give up after this long a silence; the default is 300"},
+                           BUILD_OPTIONS),
         .run = run);

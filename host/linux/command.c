@@ -10,4 +10,4 @@ static enum exit_code run_linux(struct args *args)
 
 COMMAND(.name = "linux", .usage = "[SOURCE...] [PLAN...] [-o LOG]",
         .summary = "Measure the same workloads on this Linux",
-        .options = LOG_OPTION_HELP BUILD_OPTIONS_HELP, .run = run_linux);
+        .options = OPTIONS(LOG_OPTION, BUILD_OPTIONS), .run = run_linux);

@@ -4,7 +4,10 @@
 #include "core/catalogue.h"
 #include "host/cli/cli.h"
 
-#define LOG_OPTION_HELP "  -o LOG                 add the run, with every sample, to this log\n"
+#define LOG_OPTION                                                                                 \
+    {                                                                                              \
+        "-o", "LOG", "add the run, with every sample, to this log"                                 \
+    }
 
 /* Makes as many runs as the plan's `boots` says. The plan is checked. log_path may be NULL. */
 enum exit_code linux_runs(const struct nf_plan *plan, const struct nf_catalogue *catalogue,

@@ -14,7 +14,7 @@
 static const char help[] =
     "usage: " RUNNER_NAME " [PLAN...] [-o LOG]\n\n"
     "Measures the stick's workloads on this Linux. The plan is the linked-in one,\n"
-    "then " NF_PLAN_FILE " beside this program, then the key=value arguments.\n\n" LOG_OPTION_HELP;
+    "then " NF_PLAN_FILE " beside this program, then the key=value arguments.\n\n";
 
 static struct nf_error error;
 
@@ -66,9 +66,12 @@ int main(int argc, char **argv)
     static struct nf_catalogue catalogue;
     static struct nf_plan plan;
 
-    struct args args = {argc - 1, argv + 1};
-    if (args_flag(&args, "--help") || args_flag(&args, "-h"))
-        return fputs(help, stdout) < 0;
+    struct args args = args_parse(argc - 1, argv + 1, OPTIONS(LOG_OPTION));
+    if (args_flag(&args, "--help")) {
+        fputs(help, stdout);
+        args_print_help(OPTIONS(LOG_OPTION));
+        return EXIT_OK;
+    }
     const char *log_path = args_value(&args, "-o");
     args_finish(&args, 0, argc);
 

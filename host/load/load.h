@@ -4,13 +4,15 @@
 #include "host/input/input.h"
 #include "host/model/results.h"
 
-#define READ_OPTIONS_HELP                                                                          \
-    "  --run N|last     only this run, counted from 1\n"                                           \
-    "  --series GLOB    only the series whose names match\n"                                       \
-    "  --counter NAME   the column that is the measurement; by default cycles, or time\n"          \
-    "  --columns A,B    names for plain columns that have no header\n"                             \
-    "  --unit UNIT      the unit of plain columns\n"                                               \
-    "  --decimal MARK   point or comma, where plain columns do not show which\n"
+/* clang-format off */
+#define READ_OPTIONS \
+    {"--run", "N|last", "only this run, counted from 1"}, \
+    {"--series", "GLOB", "only the series whose names match"}, \
+    {"--counter", "NAME", "the column that is the measurement; by default cycles, or time"}, \
+    {"--columns", "A,B", "names for plain columns that have no header"}, \
+    {"--unit", "UNIT", "the unit of plain columns"}, \
+    {"--decimal", "MARK", "point or comma, where plain columns do not show which"}
+/* clang-format on */
 
 struct read_options read_options_take(struct args *args);
 

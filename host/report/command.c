@@ -31,10 +31,7 @@ static bool may_replace(const char *path)
 static enum exit_code run(struct args *args)
 {
     const char *path = args_value(args, "-o");
-    struct compare_options options = compare_options_take(args);
-    struct read_options reading = read_options_take(args);
-    options.counter = reading.counter;
-    args_finish(args, 1, INT_MAX);
+
     if (!path)
         die("name the page to write with -o PAGE.html");
     for (int i = 0; i < args->count; i++)
@@ -44,19 +41,15 @@ static enum exit_code run(struct args *args)
         die("%s is not a page and may hold results, which -o never destroys; name another file",
             path);
 
-    bool two_sides = args->count == SIDES;
-    struct results sides[SIDES] = {
-        results_load_to_pool(args->words, two_sides ? 1 : args->count, &reading)};
-    if (two_sides)
-        sides[B] = results_load_to_pool(args->words + 1, 1, &reading);
-
+    struct request request = request_take(args, INT_MAX);
     /* Two series that merely share a file are not set against each other. */
-    options.keep_names = !two_sides;
+    request.options.keep_names = !request.two_sided;
 
     char *temporary = output_begin(path);
     FILE *out = fopen(temporary, "w");
     if (out)
-        report_write(out, &sides[A], two_sides ? &sides[B] : NULL, &options);
+        report_write(out, &request.sides[A], request.two_sided ? &request.sides[B] : NULL,
+                     &request.options);
     if (!out || ferror(out) || fclose(out) != 0)
         die("cannot write %s: %s", path, strerror(errno));
     output_commit(temporary, path);
@@ -67,4 +60,4 @@ static enum exit_code run(struct args *args)
 
 COMMAND(.name = "report", .usage = "FILE... -o PAGE.html",
         .summary = "Write one self-contained page; two files are also compared",
-        .options = COMPARE_OPTIONS_HELP, .run = run);
+        .options = OPTIONS({"-o", "PAGE.html", "the page to write"}, COMPARE_OPTIONS), .run = run);

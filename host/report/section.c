@@ -1,4 +1,5 @@
 /* One series, or one pair of them: its figures, its findings and its charts. */
+#include "core/view.h"
 #include "host/report/parts.h"
 #include <math.h>
 #include <stdlib.h>
@@ -37,8 +38,7 @@ void write_figure_cells(FILE *out, const struct layer *layer)
     const struct side *side = &layer->side;
     if (!side->column) {
         html_element(out, "td colspan=7 class=bad", "%s",
-                     side->pool->failed ? nf_status_names[side->pool->failed->status]
-                                        : "no values");
+                     side->pool->failed ? nf_status_words(side->pool->failed) : "no values");
         return;
     }
     struct nf_number cells[FIGURE_COLUMNS];

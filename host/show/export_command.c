@@ -19,27 +19,30 @@ static void export_machine(const struct results *results)
     }
 }
 
-static enum exit_code export(struct args *args) {
+static enum exit_code run(struct args *args)
+{
     struct read_options options = read_options_take(args);
     bool csv = args_flag(args, "--csv"), gbench = args_flag(args, "--gbench");
     bool machine = args_flag(args, "--machine");
     args_finish(args, 1, args->count);
-    if (csv + gbench + machine != 1) die("give one of --csv, --gbench and --machine");
+    if (csv + gbench + machine != 1)
+        die("give one of --csv, --gbench and --machine");
     struct results results = results_load(args->words, (size_t)args->count, &options);
 
-    if (results.unread_count && !machine) die("the export would lack what a file may hold: %s; "
-                                              "move it out of the folder, or name the others",
-                                              results.unread[0]);
-    (csv      ? export_csv
-     : gbench ? export_gbench
-              : export_machine)(&results);
+    if (results.unread_count && !machine)
+        die("the export would lack what a file may hold: %s; "
+            "move it out of the folder, or name the others",
+            results.unread[0]);
+    (csv ? export_csv : gbench ? export_gbench : export_machine)(&results);
     results_free(&results);
     return EXIT_OK;
 }
 
-COMMAND(
-    "export", "FILE --csv | --gbench | --machine", "Write results for other programs",
-    "  --csv            every sample\n"
-    "  --gbench         Google Benchmark's JSON, with a repetition per round\n"
-    "  --machine        the processor's registers, as a machine for the tests\n" READ_OPTIONS_HELP,
-    export);
+COMMAND(.name = "export", .usage = "FILE --csv | --gbench | --machine",
+        .summary = "Write results for other programs",
+        .options =
+            OPTIONS({"--csv", NULL, "every sample"},
+                    {"--gbench", NULL, "Google Benchmark's JSON, with a repetition per round"},
+                    {"--machine", NULL, "the processor's registers, as a machine for the tests"},
+                    READ_OPTIONS),
+        .run = run);

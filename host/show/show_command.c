@@ -167,5 +167,7 @@ static enum exit_code show(struct args *args)
     return EXIT_OK;
 }
 
-COMMAND("show", "FILE... [--json]", "Print the tables and histograms of results",
-        "  --json           the same figures as JSON\n" READ_OPTIONS_HELP, show);
+COMMAND(.name = "show", .usage = "FILE... [--json]",
+        .summary = "Print the tables and histograms of results",
+        .options = OPTIONS({"--json", NULL, "the same figures as JSON"}, READ_OPTIONS),
+        .run = show);

@@ -156,7 +156,12 @@ static void run(void)
 
 int main(int argc, char **argv)
 {
-    struct args args = {argc - 1, argv + 1};
+    struct args args = args_parse(
+        argc - 1, argv + 1,
+        OPTIONS({"--smi", "VALUE", ""}, {"--nmi", "VALUE", ""}, {"--machine-check", "VALUE", ""},
+                {"--throttle", "VALUE", ""}, {"--spread", "VALUE", ""}, {"--pmu", "VALUE", ""},
+                {"--boot", "VALUE", ""}, {"--timeout", "VALUE", ""}, {"--ledger", "VALUE", ""},
+                {"--wrap", NULL, ""}, {"--left-running", NULL, ""}, {"--ignore-clock", NULL, ""}));
     struct plot plot = {
         .smi_every = number_option(&args, "--smi"),
         .nmi_every = number_option(&args, "--nmi"),

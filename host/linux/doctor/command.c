@@ -61,6 +61,7 @@ static enum exit_code run_doctor(struct args *args)
 
 COMMAND(.name = "doctor", .usage = "[cpu=N] [--root FOLDER]",
         .summary = "List what makes this Linux noisy, with the remedies",
-        .options = "  cpu=N          the CPU to look at; by default, the one that `linux` uses\n"
-                   "  --root FOLDER  read a copy of a machine's sys and proc; measure nothing\n",
+        .options = OPTIONS(
+            {"cpu=N", NULL, "the CPU to look at; by default, the one that `linux` uses"},
+            {"--root", "FOLDER", "read a copy of a machine's sys and proc; measure nothing"}),
         .run = run_doctor);
