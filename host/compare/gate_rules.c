@@ -93,7 +93,8 @@ static void judge_spread(struct gate_item *item, enum measure measure, const cha
 }
 
 /* What a side's replicates lose on average to those that lie wholly above the other side: above
- * their partner, or without one above all. Unless that is seen twice, it counts as a disturbance.
+ * their partner, or without one above all. One round or block alone counts as a disturbance; a
+ * whole run does not.
  */
 static double loss_of(const struct comparison *comparison, int side, size_t *losers)
 {
@@ -110,7 +111,7 @@ static double loss_of(const struct comparison *comparison, int side, size_t *los
         if (!exceeds(above, comparison->margin + comparison->drift))
             continue;
         loss += above / own->count;
-        sightings += own->items[i].count;
+        sightings += own->items[i].stretches->is_run ? 2 : own->items[i].count;
         ++*losers;
     }
     return sightings >= 2 || comparison->basis == BASIS_EXACT ? loss : 0;
