@@ -23,12 +23,14 @@ $(B)/kernel/%.o: %.S
 	$(call step,AS)
 	$(Q)$(CC) $(KERNEL_FLAGS) -MMD -MP -c $< -o $@
 
+# What gcc calls -Os, clang calls -Oz.
+FOR_SIZE := $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Oz,-Os)
 # Only what runs once per sample, page or pixel is compiled for speed.
 KERNEL_HOT := arch/window arch/chill arch/neighbour arch/metal/meter arch/metal/witness core/hash \
 	core/summary core/rounds/job core/rounds/workload_task kernel/io/display kernel/memory/frames \
 	kernel/memory/memory
 $(filter-out $(KERNEL_HOT:%=$(B)/kernel/%.o),$(call objects,kernel,$(KERNEL_SOURCES))): \
-	KERNEL_FLAGS += -Os
+	KERNEL_FLAGS += $(FOR_SIZE)
 
 # Another part adds generated objects, such as the font, with KERNEL_OBJECTS +=.
 KERNEL_OBJECTS += $(call objects,kernel,$(KERNEL_SOURCES))
