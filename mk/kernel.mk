@@ -47,8 +47,10 @@ $(B)/lib/kernel.elf: $(B)/kernel/kernel.debug
 
 $(B)/lint/kernel/%.tidy $(B)/lint/boot/bios/%.tidy: TIDY_FLAGS = $(KERNEL_FLAGS) -nostdlibinc
 
-GNU_EFI := /usr/lib
-LOADER_FLAGS := $(FREESTANDING_FLAGS) -fpie -fshort-wchar -DGNU_EFI_USE_MS_ABI \
+GNU_EFI := $(if $(wildcard /usr/lib/x86_64-linux-gnu/libgnuefi.a),/usr/lib/x86_64-linux-gnu,/usr/lib)
+# Newer gnu-efi's CHAR16 is wchar_t. musl's ignores -fshort-wchar, so the compiler's replaces it.
+SHORT_WCHAR := -fshort-wchar -D__DEFINED_wchar_t -Dwchar_t=__WCHAR_TYPE__
+LOADER_FLAGS := $(FREESTANDING_FLAGS) -fpie $(SHORT_WCHAR) -DGNU_EFI_USE_MS_ABI \
 	-isystem /usr/include/efi -isystem /usr/include/efi/x86_64
 LOADER_SOURCES := $(call sources,boot/uefi) kernel/memory/paging.c kernel/memory/ranges.c
 
@@ -64,7 +66,7 @@ $(B)/uefi/%.o: %.S
 link_uefi = $(LD) -pie --no-dynamic-linker --gc-sections --hash-style=gnu -z noexecstack -z text \
 	--no-warn-rwx-segments -T $^ $(GNU_EFI)/crt0-efi-x86_64.o $(GNU_EFI)/libgnuefi.a \
 	$(MUSL_LIBRARY) -o $@
-convert_uefi = SOURCE_DATE_EPOCH=0 objcopy --strip-all --target efi-app-x86_64 \
+convert_uefi = SOURCE_DATE_EPOCH=0 objcopy --strip-all --output-target efi-app-x86_64 \
 	$(addprefix -j ,.text .reloc .data .dynamic .rela .sbat .kernel) $< $@
 
 $(B)/uefi/loader.debug: boot/uefi/loader.ld $(call objects,uefi,$(LOADER_SOURCES))

@@ -1,6 +1,8 @@
 /* The loader, laid out for objcopy to make a PE file of: every section on a page of its own, and
  * none both writable and executable. gnu-efi's start-up code applies .rela by way of .dynamic. */
 ENTRY(_start)
+/* Newer gnu-efi goes through _entry to run constructors, of which there are none. */
+_entry = efi_main;
 
 SECTIONS
 {
@@ -8,7 +10,8 @@ SECTIONS
     . = 4K;
     .text : { *(.text .text.*) }
     .reloc ALIGN(4K) : { KEEP(*(.reloc)) }
-    .data ALIGN(4K) : { *(.rodata .rodata.* .got .got.plt .data .data.* .bss .bss.* COMMON) }
+    /* The linker warns if a section with contents starts with .bss. */
+    .data ALIGN(4K) : { *(.rodata .rodata.* .got .got.plt .data .data.*) *(.bss .bss.* COMMON) }
     .dynamic ALIGN(4K) : { *(.dynamic) }
     .rela ALIGN(4K) : { *(.rela.data* .rela.got) }
     .sbat ALIGN(4K) : { KEEP(*(.sbat)) }

@@ -13,10 +13,11 @@ EFI_BOOT_SERVICES *boot_services;
 __attribute__((visibility("hidden"))) extern const struct nf_embedded embedded_kernel;
 
 /* Shim starts nothing without this section: shim's SBAT.md. It is text with no NUL. */
-#define SBAT                                                                                       \
-    "sbat,1,SBAT Version,sbat,1,https://github.com/rhboot/shim/blob/main/SBAT.md\n"                \
-    "noisefloor,1,noisefloor,noisefloor," NF_VERSION ",-\n"
-__attribute__((used, section(".sbat"))) static const char sbat[sizeof SBAT - 1] = SBAT;
+__asm__(
+    ".pushsection .sbat, \"a\"\n"
+    ".ascii \"sbat,1,SBAT Version,sbat,1,https://github.com/rhboot/shim/blob/main/SBAT.md\\n\"\n"
+    ".ascii \"noisefloor,1,noisefloor,noisefloor," NF_VERSION ",-\\n\"\n"
+    ".popsection");
 
 static void copy_configuration(EFI_GUID guid, void *out, size_t size)
 {
