@@ -19,7 +19,7 @@ $(B)/static/%.o: %.S
 
 $(B)/lib/noisefloor-linux: $(call objects,static,$(STATIC_SOURCES))
 	$(call step,LINK)
-	$(Q)$(CC) -static -no-pie -nostdlib -s -Wl,--gc-sections $(dir $(MUSL_LIBC))crt1.o $^ \
+	$(Q)$(CC) -static -nostdlib -s -Wl,--gc-sections $(dir $(MUSL_LIBC))crt1.o $^ \
 		-Wl,--start-group $(MUSL_LIBC) -lgcc -Wl,--end-group -o $@
 
 linux_platform_test_SOURCES := tests/linux/fake_root.c
