@@ -1,6 +1,7 @@
 #include "host/build/link_errors.h"
 #include "host/build/recipe.h"
 #include "host/build/sources.h"
+#include <ctype.h>
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <stdlib.h>
@@ -57,6 +58,14 @@ static const struct cause *cause_of(const char *symbol)
     return dlsym(dlopen(LIBC_SO, RTLD_LAZY), symbol) ? &in_libc : &missing;
 }
 
+/* Newer linkers write "FILE:LINE:(SECTION)" where older ones write "FILE:LINE". */
+static void cut_section_after_line(char *place)
+{
+    char *section = strstr(place, ":(.");
+    if (section && section > place && isdigit((unsigned char)section[-1]))
+        *section = '\0';
+}
+
 /* If the line is "PLACE<marker>NAME'", ends it after the place and returns the name. */
 static char *quoted_after(char *line, const char *marker)
 {
@@ -95,7 +104,9 @@ void explain_link_failure(char *output)
                 continue;
             words_add(&seen, name, NULL);
             const struct cause *cause = cause_of(name);
-            bool in_data = strstr(line, ":(.data"), has_line = !strstr(line, "(.");
+            bool in_data = strstr(line, ":(.data");
+            cut_section_after_line(line);
+            bool has_line = !strstr(line, "(.");
             if (seen.count <= MOST_SHOWN)
                 nf_print_folded(write_stderr, "  ", "%s %s; it is used by %s (%s)", name,
                                 cause->problem, in_data ? "data" : caller,
