@@ -66,6 +66,16 @@ ENTRY(char *__strcat_chk(char *to, const char *from, size_t room))
     return __strncat_chk(to, from, PTRDIFF_MAX, room);
 }
 
+#define TRUNCATING(name)                                                                           \
+    ENTRY(size_t __##name##_chk(char *to, const char *from, size_t size, size_t room))             \
+    {                                                                                              \
+        CHECK(size, room);                                                                         \
+        return name(to, from, size);                                                               \
+    }
+
+TRUNCATING(strlcpy)
+TRUNCATING(strlcat)
+
 ENTRY(void __longjmp_chk(jmp_buf target, int value))
 {
     longjmp(target, value);
@@ -124,6 +134,11 @@ VARIADIC(int __asprintf_chk(char **text, LEVEL, const char *format, ...),
          vasprintf(text, format, args))
 VARIADIC(int __isoc23_sscanf(const char *text, const char *format, ...),
          vsscanf(text, format, args))
+
+ENTRY(int __isoc23_vsscanf(const char *text, const char *format, va_list args))
+{
+    return vsscanf(text, format, args);
+}
 
 #define PARSER(type, name)                                                                         \
     ENTRY(type __isoc23_##name(const char *text, char **end, int base))                            \
