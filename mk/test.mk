@@ -2,6 +2,9 @@
 # library.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(B)/tests/%,$(wildcard tests/unit/*_test.c))
 
+# cmocka 2 deprecates assertions whose successors cmocka 1 lacks.
+$(B)/host/tests/%.o: HOST_FLAGS += -Wno-deprecated-declarations
+
 $(B)/tests/%_test: $(B)/host/tests/unit/%_test.o $$(call objects,host,$$($$*_test_SOURCES)) \
 		$(HOST_LIBRARY)
 	$(call step,LINK)

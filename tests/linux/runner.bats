@@ -84,7 +84,8 @@ keeps_some_rounds() {
     if chrt -f 1 true; then
         [[ $output == *"got fifo"* ]]
     else
-        [[ $output == *"ulimit -r"* ]]
+        # The remedy may be folded at any space.
+        [[ $output =~ ulimit[[:space:]]+-r ]]
     fi
 }
 

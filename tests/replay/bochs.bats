@@ -21,6 +21,7 @@ boot: disk
 com1: enabled=1, mode=file, dev=serial.log
 display_library: term
 vga: extension=none
+vgaromimage: file=/usr/share/bochs/VGABIOS-lgpl-latest
 speaker: enabled=0
 sound: driver=dummy
 log: bochs.log
