@@ -1,6 +1,7 @@
 # `make deps` installs what the other goals on its command line need; alone, what the tests and linters need.
 BUILD_PACKAGES += gcc libc6-dev binutils libjson-c-dev libpfm4-dev libstb-dev libxxhash-dev
-TEST_PACKAGES += bats libcmocka-dev jq
+BUILD_PACKAGES += $(filter clang clang-%,$(CC))
+TEST_PACKAGES += bats libcmocka-dev jq procps
 LINT_PACKAGES += clang-format clang-tidy shellcheck
 
 DEPS_FOR := test lint
