@@ -21,5 +21,5 @@ lint: $(B)/lint/bench/google.cc.tidy
 
 $(B)/lint/bench/google.cc.tidy: bench/google.cc .clang-format .clang-tidy
 	$(call step,TIDY)
-	$(Q)clang-format --dry-run --Werror $<
+	$(Q)$(CLANG_FORMAT) --dry-run --Werror $<
 	$(Q)clang-tidy --quiet $< -- $(GOOGLE_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }

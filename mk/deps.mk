@@ -2,7 +2,10 @@
 BUILD_PACKAGES += gcc libc6-dev binutils libjson-c-dev libpfm4-dev libstb-dev libxxhash-dev
 BUILD_PACKAGES += $(filter clang clang-%,$(CC))
 TEST_PACKAGES += bats libcmocka-dev jq procps
-LINT_PACKAGES += clang-format clang-tidy shellcheck
+
+# Versions lay out the same code differently, whatever the options. Debian 12 and 13 both have this.
+CLANG_FORMAT := clang-format-19
+LINT_PACKAGES += $(CLANG_FORMAT) clang-tidy shellcheck
 
 DEPS_FOR := test lint
 WANTED_PACKAGES = $(BUILD_PACKAGES) $(if $(filter test fuzz,$(DEPS_FOR)),$(TEST_PACKAGES)) \

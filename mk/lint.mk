@@ -12,8 +12,8 @@ $(B)/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 
 .PHONY: lint format
 lint: $(patsubst %.c,$(B)/lint/%.tidy,$(filter %.c,$(C_FILES))) ## run the three linters
-	$(Q)clang-format --dry-run --Werror $(C_FILES)
+	$(Q)$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck -x $(sort $(SHELL_FILES))
 
 format: ## lay out the C files as the linter wants them
-	$(Q)clang-format -i $(C_FILES)
+	$(Q)$(CLANG_FORMAT) -i $(C_FILES)

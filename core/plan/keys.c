@@ -129,10 +129,7 @@ void nf_settings_set(struct nf_settings *settings, const char *key, uint64_t val
         return;
     }
     /* Every other field has 32 bits, and holds the parsed value as it is. */
-#define FIELD(name, member)                                                                        \
-    {                                                                                              \
-        name, offsetof(struct nf_settings, member)                                                 \
-    }
+#define FIELD(name, member) {name, offsetof(struct nf_settings, member)}
     static const struct {
         const char *key;
         size_t offset;

@@ -12,10 +12,7 @@ static const struct product {
     const char *name;
     struct file_cores cores;
 } products[] = {
-#define ONE(core)                                                                                  \
-    {                                                                                              \
-        .plain = (core)                                                                            \
-    }
+#define ONE(core) {.plain = (core)}
     {"nehalemep", ONE("nehalem")},
     {"nehalemex", ONE("nehalem-ex")},
     {"westmereep-sp", ONE("westmere")},

@@ -73,10 +73,7 @@ TEST(there_is_a_boot_drive_only_where_a_bios_booted_from_one)
     assert_true(handoff.uefi);
 }
 
-#define OPTIONS(text)                                                                              \
-    {                                                                                              \
-        (const unsigned char *)(text), sizeof(text)                                                \
-    }
+#define OPTIONS(text) {(const unsigned char *)(text), sizeof(text)}
 
 TEST(load_options_lose_the_program_name_and_junk)
 {

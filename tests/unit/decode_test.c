@@ -105,9 +105,7 @@ TEST(p_states_decode_by_family)
 TEST(mtrrs_give_the_type_of_a_whole_range)
 {
 #define RANGE(base, size, type)                                                                    \
-    {                                                                                              \
-        (base) | MEMORY_##type, (BITS64(39, 0) & -(uint64_t)(size)) | BIT64(11)                    \
-    }
+    {(base) | MEMORY_##type, (BITS64(39, 0) & -(uint64_t)(size)) | BIT64(11)}
     struct mtrrs mtrrs = {true,
                           BIT64(11) | MEMORY_UNCACHED,
                           0,

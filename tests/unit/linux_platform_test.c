@@ -27,7 +27,7 @@ static struct {
     struct nf_fault fault;
     struct nf_error error;
     uint64_t value;
-} * shared;
+} *shared;
 
 static void run_job(void (*job)(void *), void *arg, uint64_t timeout_ms)
 {

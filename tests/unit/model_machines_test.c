@@ -16,7 +16,7 @@ static struct series series;
 static void (*core_scenario)(unsigned cpu);
 static struct tally {
     unsigned cores, settable, pinned;
-} * tally;
+} *tally;
 
 /* The last thread of each kind, so that the boot CPU is among those parked. */
 static void on_each_kind(void)
@@ -300,7 +300,7 @@ TEST(the_decoded_base_clock_agrees_with_the_measured_tsc)
 
 static struct trip {
     char registers[65536], report[65536];
-} * trip;
+} *trip;
 
 static void report_facts(const struct nf_facts *facts)
 {

@@ -40,10 +40,7 @@ static const char *words_of(const char *text, size_t size)
 
 TEST(a_file_as_people_save_it_reads_as_a_clean_one)
 {
-#define FORM(text)                                                                                 \
-    {                                                                                              \
-        text, sizeof(text) - 1                                                                     \
-    }
+#define FORM(text) {text, sizeof(text) - 1}
     static const struct {
         const char *text;
         size_t size;

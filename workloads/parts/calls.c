@@ -57,5 +57,5 @@ void *nf_calls_setup(enum nf_binding binding)
 
 uint64_t nf_calls_run(void *state)
 {
-    return ((uint64_t(*)(void))state)();
+    return ((uint64_t (*)(void))state)();
 }

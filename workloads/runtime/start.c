@@ -22,7 +22,7 @@ static void resolve_ifuncs(void)
         if (ELF64_R_TYPE(entry->r_info) != R_X86_64_IRELATIVE)
             continue;
         uintptr_t base = (uintptr_t)nf_bundle_base;
-        uintptr_t (*resolver)(void) = (uintptr_t(*)(void))(base + entry->r_addend);
+        uintptr_t (*resolver)(void) = (uintptr_t (*)(void))(base + entry->r_addend);
         *(uintptr_t *)(base + entry->r_offset) = resolver();
     }
 }

@@ -73,8 +73,5 @@ UNRULY(fake_nmi, "nmi", if (++calls == 10) __asm__ volatile("int $2"));
 UNRULY(beacon, "beacon", __asm__ volatile(SIGNAL : : : "eax"));
 UNRULY(wait_for_ever, "wait", __asm__ volatile(SIGNAL "1: jmp 1b" : : : "eax"));
 /* The test answers in COM1's scratch register. */
-UNRULY(await_nmi, "await-nmi",
-       __asm__ volatile(SIGNAL "out %%al, %%dx; 1: in %%dx, %%al; cmp $'N', %%al; jne 1b"
-                        :
-                        : "d"(0x3ff)
-                        : "eax"));
+#define AWAIT_ANSWER "out %%al, %%dx; 1: in %%dx, %%al; cmp $'N', %%al; jne 1b"
+UNRULY(await_nmi, "await-nmi", __asm__ volatile(SIGNAL AWAIT_ANSWER : : "d"(0x3ff) : "eax"));
