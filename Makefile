@@ -22,7 +22,9 @@ step = @printf '  %-6s %s\n' '$1' '$@'; mkdir -p $(@D)
 sources = $(sort $(shell find $1 -name '*.[cS]' 2>/dev/null))
 objects = $(patsubst %,$(B)/$1/%.o,$(basename $2))
 
-COMMON_FLAGS := -std=c11 -O2 -g -I. -Wall -Wextra -Werror -Wstrict-prototypes -Wmissing-prototypes \
+# CI sets WERROR=1. For a user, a newer compiler's new warning must not stop the build.
+WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
+COMMON_FLAGS := -std=c11 -O2 -g -I. $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
 	-Wshadow -ffunction-sections -fdata-sections '-ffile-prefix-map=$(CURDIR)=.'
 
 include mk/host.mk
@@ -34,7 +36,7 @@ all: $(PRODUCTS) ## build the command and the images
 clean: ## remove everything that was built
 	rm -rf $(B)
 
-help: ## list the targets; V=1 shows full commands
+help: ## list the targets; V=1 shows full commands, WERROR=1 makes warnings errors
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile mk/*.mk | sort | \
 		awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
 

@@ -3,7 +3,7 @@ BENCH_PACKAGES += g++ jq libbenchmark-dev time
 # The one C++ file is linted too.
 TEST_PACKAGES += g++ libbenchmark-dev
 
-GOOGLE_FLAGS := -std=c++14 -O2 -Wall -Wextra -Werror
+GOOGLE_FLAGS := -std=c++14 -O2 $(WARNINGS)
 
 $(B)/bench/%: $(B)/host/bench/%.o $(HOST_LIBRARY)
 	$(call step,LINK)
