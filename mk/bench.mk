@@ -3,7 +3,7 @@ BENCH_PACKAGES += g++ jq libbenchmark-dev time
 # The one C++ file is linted too.
 TEST_PACKAGES += g++ libbenchmark-dev
 
-GOOGLE_FLAGS := -std=c++14 -O2 -Wall -Wextra -Werror
+GOOGLE_FLAGS := -std=c++14 -O2 $(WARNINGS)
 
 $(B)/bench/%: $(B)/host/bench/%.o $(HOST_LIBRARY)
 	$(call step,LINK)
@@ -21,5 +21,5 @@ lint: $(B)/lint/bench/google.cc.tidy
 
 $(B)/lint/bench/google.cc.tidy: bench/google.cc .clang-format .clang-tidy
 	$(call step,TIDY)
-	$(Q)clang-format --dry-run --Werror $<
+	$(Q)$(CLANG_FORMAT) --dry-run --Werror $<
 	$(Q)clang-tidy --quiet $< -- $(GOOGLE_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }

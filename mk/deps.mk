@@ -1,7 +1,11 @@
 # `make deps` installs what the other goals on its command line need; alone, what the tests and linters need.
 BUILD_PACKAGES += gcc libc6-dev binutils libjson-c-dev libpfm4-dev libstb-dev libxxhash-dev
-TEST_PACKAGES += bats libcmocka-dev jq
-LINT_PACKAGES += clang-format clang-tidy shellcheck
+BUILD_PACKAGES += $(filter clang clang-%,$(CC))
+TEST_PACKAGES += bats libcmocka-dev jq procps
+
+# Versions lay out the same code differently, whatever the options. Debian 12 and 13 both have this.
+CLANG_FORMAT := clang-format-19
+LINT_PACKAGES += $(CLANG_FORMAT) clang-tidy shellcheck
 
 DEPS_FOR := test lint
 WANTED_PACKAGES = $(BUILD_PACKAGES) $(if $(filter test fuzz,$(DEPS_FOR)),$(TEST_PACKAGES)) \
