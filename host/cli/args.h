@@ -17,7 +17,7 @@ struct args {
     char **words;
     struct given_option {
         const char *name, *value;
-    } * options;
+    } *options;
 };
 
 /* Takes --help and -h too, as "--help". Exits if an option lacks its value. */

@@ -4,10 +4,7 @@
 #include "core/catalogue.h"
 #include "host/cli/cli.h"
 
-#define LOG_OPTION                                                                                 \
-    {                                                                                              \
-        "-o", "LOG", "add the run, with every sample, to this log"                                 \
-    }
+#define LOG_OPTION {"-o", "LOG", "add the run, with every sample, to this log"}
 
 /* Makes as many runs as the plan's `boots` says. The plan is checked. log_path may be NULL. */
 enum exit_code linux_runs(const struct nf_plan *plan, const struct nf_catalogue *catalogue,
