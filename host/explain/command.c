@@ -1,4 +1,4 @@
-#include "host/explain/view.h"
+#include "host/explain/explain.h"
 #include "host/load/load.h"
 
 static enum exit_code run(struct args *args)
@@ -8,7 +8,8 @@ static enum exit_code run(struct args *args)
     args_finish(args, 1, args->count);
     struct results results = results_load_to_pool(args->words, args->count, &options);
 
-    struct explanations explanations = explain_results(&results);
+    struct pools pools = pools_gather(&results);
+    struct explanations explanations = explain_pools(&pools);
     (as_json ? explanations_print_json
              : explanations_print)(&explanations, results.runs[results.run_count - 1].platform);
 

@@ -4,9 +4,7 @@
 #include "host/explain/cause/causes.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define WIDE 0.05 /* a spread that people will ask about, even with one mode */
 
@@ -16,9 +14,10 @@ static void note_missing_counts(const struct trace *trace, struct explanation *o
     bool open = first == CAUSE_REGIME || first == CAUSE_ROUND || first == CAUSE_UNEXPLAINED ||
                 (first == CAUSE_COUNT && out->spread > WIDE);
     if (open && !has_event_counters(trace))
-        note_add(out, "With no event counts it cannot tell what the CPU did. Measure with "
-                      "events=diagnostic on a machine that has counters, or with perf stat -e "
-                      "task-clock,cycles,instructions,cache-misses,branch-misses.");
+        notes_add(&out->notes,
+                  "With no event counts it cannot tell what the CPU did. Measure with "
+                  "events=diagnostic on a machine that has counters, or with perf stat -e "
+                  "task-clock,cycles,instructions,cache-misses,branch-misses.");
 }
 
 static void explain_trace(const struct pools *pools, const struct pool *pool,
@@ -44,63 +43,42 @@ static void explain_pool(const struct pools *pools, const struct pool *pool,
 {
     struct trace trace = trace_open(pool);
     *out = (struct explanation){
+        .name = pool->name,
+        .counter = "",
+        .unit = "",
         .sample_count = trace.count,
         .run_count = trace.piece_count,
         .spread = NAN,
         .unexplained = NAN,
     };
-    nf_format(out->name, sizeof out->name, "%s", pool->name);
     if (pool->failed) {
         char *failure = pool_failure(pool);
-        note_add(out, "%s: %s", trace.count ? "A run is left out" : "There is nothing to explain",
-                 failure);
+        notes_add(&out->notes, "%s: %s",
+                  trace.count ? "A run is left out" : "There is nothing to explain", failure);
         free(failure);
     }
     if (trace.count > 0)
         explain_trace(pools, pool, &trace, out);
     else if (pool->count > 0 && pool_run(pool)->mode == NF_MODE_GAPS)
-        note_add(out, "There was no gap: nothing took the CPU away.");
+        notes_add(&out->notes, "There was no gap: nothing took the CPU away.");
     else if (pool->count > 0 && pool_series(pool)->sample_count > 0)
-        note_add(out, "There is nothing to explain: " NF_WHICH_COLUMN ".");
+        notes_add(&out->notes, "There is nothing to explain: " NF_WHICH_COLUMN ".");
     else if (pool->count > 0)
-        note_add(out, "With only a summary it cannot tell why this varies. Record each sample: for "
-                      "perf stat, loop with --append instead of -r.");
+        notes_add(&out->notes,
+                  "With only a summary it cannot tell why this varies. Record each sample: for "
+                  "perf stat, loop with --append instead of -r.");
     trace_close(&trace);
 }
 
-static int by_text(const void *left, const void *right)
+struct explanations explain_pools(const struct pools *pools)
 {
-    return strcmp(left, right);
-}
-
-struct explanations explain_results(const struct results *results)
-{
-    struct pools pools = pools_gather(results);
-    struct explanations all = {.series = xcalloc(pools.count, sizeof *all.series)};
-    for (size_t i = 0; i < pools.count; i++) {
-        const struct pool *baseline = baseline_of(&pools, &pools.items[i]);
-        if (!baseline || baseline->count == 0)
-            explain_pool(&pools, &pools.items[i], &all.series[all.count++]);
+    struct explanations all = {pools->count, xcalloc(pools->count, sizeof *all.series)};
+    for (size_t i = 0; i < all.count; i++) {
+        const struct pool *baseline = baseline_of(pools, &pools->items[i]);
+        if (baseline && baseline->count > 0)
+            all.series[i].is_control = true;
+        else
+            explain_pool(pools, &pools->items[i], &all.series[i]);
     }
-
-    for (size_t i = 0; i < all.count; i++)
-        if (!tsearch(all.series[i].name, &all.by_name, by_text))
-            die("out of memory");
     return all;
-}
-
-void explanations_free(struct explanations *explanations)
-{
-    for (size_t i = 0; i < explanations->count; i++) {
-        tdelete(explanations->series[i].name, &explanations->by_name, by_text);
-        notes_free(&explanations->series[i]);
-    }
-    free(explanations->series);
-    *explanations = (struct explanations){0};
-}
-
-const struct explanation *explanation_of(const struct explanations *explanations, const char *name)
-{
-    void **found = tfind(name, &explanations->by_name, by_text);
-    return found ? *found : NULL;
 }

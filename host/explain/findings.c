@@ -39,30 +39,13 @@ struct finding *finding_add(struct explanation *out, enum cause cause, double ex
         out->finding_count--;
     }
     struct finding *finding = &out->findings[out->finding_count++];
-    *finding = (struct finding){.cause = cause, .share = excess, .period = NAN};
+    *finding = (struct finding){cause, excess, NAN, .counter = "", .control = "", .part = ""};
     nf_format(finding->next, sizeof finding->next, "%s", next);
     va_list args;
     va_start(args, format);
     nf_vformat(finding->text, sizeof finding->text, format, args);
     va_end(args);
     return finding;
-}
-
-void note_add(struct explanation *out, const char *format, ...)
-{
-    char text[1024];
-    va_list args;
-    va_start(args, format);
-    nf_vformat(text, sizeof text, format, args);
-    va_end(args);
-    if (out->note_count < MAX_NOTES)
-        out->notes[out->note_count++] = xasprintf("%s", text);
-}
-
-void notes_free(struct explanation *out)
-{
-    while (out->note_count > 0)
-        free(out->notes[--out->note_count]);
 }
 
 /* A counter and a pattern in time are found apart, and can be two views of one excess. Their two

@@ -7,8 +7,6 @@
 NF_PRINTF(5, 6)
 struct finding *finding_add(struct explanation *out, enum cause cause, double excess,
                             const char *next, const char *format, ...);
-NF_PRINTF(2, 3) void note_add(struct explanation *out, const char *format, ...);
-void notes_free(struct explanation *out);
 
 /* Turns each excess into its share of the total, puts the strongest first and drops the slight. */
 void findings_rank(struct explanation *out, double total);

@@ -1,4 +1,4 @@
-#include "host/explain/view.h"
+#include "host/explain/explain.h"
 
 #include "host/cli/json.h"
 #include <math.h>
@@ -42,8 +42,8 @@ static void add_series(json_object *all, const struct explanation *one)
     json_add_number(series, "samples", one->sample_count);
     json_add_number(series, "spread", one->spread);
     json_object *list = json_add_array(series, "modes");
-    for (size_t i = 0; i < one->mode_count; i++)
-        json_add_number(list, NULL, one->modes[i]);
+    for (size_t i = 0; i < one->modes.count; i++)
+        json_add_number(list, NULL, one->modes.at[i]);
     list = json_add_array(series, "changes");
     for (size_t i = 0; i < one->change_count; i++)
         json_add_number(list, NULL, one->changes[i]);
@@ -55,8 +55,8 @@ static void add_series(json_object *all, const struct explanation *one)
     for (size_t i = 0; i < one->control_count; i++)
         add_control(list, &one->controls[i]);
     list = json_add_array(series, "notes");
-    for (size_t i = 0; i < one->note_count; i++)
-        json_add_text(list, NULL, one->notes[i]);
+    for (size_t i = 0; i < one->notes.count; i++)
+        json_add_text(list, NULL, one->notes.items[i]);
 }
 
 void explanations_print_json(const struct explanations *explanations, enum nf_platform platform)
@@ -65,6 +65,7 @@ void explanations_print_json(const struct explanations *explanations, enum nf_pl
     json_add_text(root, "platform", nf_platform_names[platform]);
     json_object *all = json_add_array(root, "series");
     for (size_t i = 0; i < explanations->count; i++)
-        add_series(all, &explanations->series[i]);
+        if (!explanations->series[i].is_control)
+            add_series(all, &explanations->series[i]);
     json_print(root);
 }

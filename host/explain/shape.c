@@ -1,10 +1,8 @@
 #include "host/explain/shape.h"
 
 #include "core/summary.h"
-#include "host/explain/method/modes.h"
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool is_monotonic(const struct trace *trace, const struct track *track, struct span span)
 {
@@ -53,15 +51,12 @@ double step_of(const struct trace *trace, const struct track *track)
 
 void describe_shape(const struct trace *trace, const struct track *track, struct explanation *out)
 {
-    nf_format(out->counter, sizeof out->counter, "%s", track->column->name);
-    nf_format(out->unit, sizeof out->unit, "%s", track->column->unit);
+    out->counter = track->column->name;
+    out->unit = track->column->unit;
     size_t count;
     double *values = track_values(trace, track, &count), ends[] = {0.05, 0.95}, at[2];
-    struct modes modes = find_modes(values, count, step_of(trace, track), MARGIN * track->scale);
+    out->modes = find_modes(values, count, step_of(trace, track), MARGIN * track->scale);
     nf_quantiles(values, count, ends, 2, at);
     free(values);
     out->spread = (at[1] - at[0]) / track->scale;
-    out->mode_count = modes.count;
-    memcpy(out->modes, modes.at, sizeof out->modes);
-    memcpy(out->mode_shares, modes.share, sizeof out->mode_shares);
 }

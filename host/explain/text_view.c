@@ -1,4 +1,4 @@
-#include "host/explain/view.h"
+#include "host/explain/explain.h"
 
 #include "core/view.h"
 #include <math.h>
@@ -14,11 +14,11 @@ static void print_shape(const struct explanation *one)
     if (one->run_count > 1)
         nf_append(text, sizeof text, " in %zu runs", one->run_count);
     nf_append(text, sizeof text, "; the middle 90%% spans %s; %s at", nf_percent(one->spread).text,
-              one->mode_count > 1 ? "modes" : "one mode");
-    for (size_t i = 0; i < one->mode_count; i++) {
-        nf_append(text, sizeof text, "%s %s", i ? "," : "", nf_number(one->modes[i]).text);
-        if (one->mode_count > 1)
-            nf_append(text, sizeof text, " (%.0f%%)", 100 * one->mode_shares[i]);
+              one->modes.count > 1 ? "modes" : "one mode");
+    for (size_t i = 0; i < one->modes.count; i++) {
+        nf_append(text, sizeof text, "%s %s", i ? "," : "", nf_number(one->modes.at[i]).text);
+        if (one->modes.count > 1)
+            nf_append(text, sizeof text, " (%.0f%%)", 100 * one->modes.share[i]);
     }
     nf_print_folded(write_stdout, "  ", "%s%s%s", text, one->unit[0] ? " " : "", one->unit);
 }
@@ -83,6 +83,8 @@ void explanations_print(const struct explanations *explanations, enum nf_platfor
              platform == NF_EMULATOR ? "; no figure here is a hardware one" : "");
     for (size_t i = 0; i < explanations->count; i++) {
         const struct explanation *one = &explanations->series[i];
+        if (one->is_control)
+            continue;
         nf_print(write_stdout, "\n");
         nf_print_folded(write_stdout, "", "%s", one->name);
         if (one->sample_count > 0) {
@@ -91,9 +93,9 @@ void explanations_print(const struct explanations *explanations, enum nf_platfor
         }
         if (one->control_count > 0)
             print_controls(one);
-        if (one->note_count > 0 && one->finding_count + one->control_count > 0)
+        if (one->notes.count > 0 && one->finding_count + one->control_count > 0)
             nf_print(write_stdout, "\n");
-        for (size_t j = 0; j < one->note_count; j++)
-            print_note(one->notes[j]);
+        for (size_t j = 0; j < one->notes.count; j++)
+            print_note(one->notes.items[j]);
     }
 }

@@ -17,11 +17,11 @@ static struct section *add_section(struct page *page, const char *name)
 }
 
 static void add_layer(struct section *section, struct side side, int which, bool labelled,
-                      const struct explanations *explanations)
+                      const struct explanation *explanation)
 {
     section->layers[section->layer_count++] = (struct layer){
         .side = side,
-        .explanation = explanation_of(explanations, side.pool->name),
+        .explanation = explanation,
         .label = !labelled    ? ""
                  : which == A ? "A"
                               : "B",
@@ -39,9 +39,11 @@ static struct side lone_side(const struct pool *pool)
 }
 
 /* The comparisons come first, in their order, and then each series that is in none. */
-static void plan_sections(struct page *page, const struct explanations explanations[SIDES])
+static void plan_sections(struct page *page)
 {
     const struct study *study = &page->study;
+    struct explanations explanations[SIDES] = {explain_pools(&study->pools[A]),
+                                               explain_pools(&study->pools[B])};
     size_t most = study->pools[A].count + study->pools[B].count + 1;
     page->sections = xcalloc(most, sizeof *page->sections);
     bool *compared[SIDES] = {xcalloc(most, sizeof(bool)), xcalloc(most, sizeof(bool))};
@@ -51,8 +53,10 @@ static void plan_sections(struct page *page, const struct explanations explanati
         section->comparison = comparison;
         for (int side = A; side < SIDES; side++) {
             int source = NF_MIN(side, page->side_count - 1);
-            add_layer(section, comparison->sides[side], side, true, &explanations[source]);
-            compared[source][comparison->sides[side].pool - study->pools[source].items] = true;
+            size_t index = comparison->sides[side].pool - study->pools[source].items;
+            add_layer(section, comparison->sides[side], side, true,
+                      &explanations[source].series[index]);
+            compared[source][index] = true;
         }
     }
     for (int side = A; side < SIDES; side++) {
@@ -60,7 +64,7 @@ static void plan_sections(struct page *page, const struct explanations explanati
             const struct pool *pool = &study->pools[side].items[i];
             if (!compared[side][i])
                 add_layer(add_section(page, pool->name), lone_side(pool), side,
-                          page->side_count > 1, &explanations[side]);
+                          page->side_count > 1, &explanations[side].series[i]);
         }
         free(compared[side]);
     }
@@ -106,12 +110,8 @@ static void write_facts(FILE *out, const struct results *results, const char *su
 void report_write(FILE *out, const struct results *a, const struct results *b,
                   const struct compare_options *options)
 {
-    struct explanations explanations[SIDES] = {explain_results(a)};
-    if (b)
-        explanations[B] = explain_results(b);
     struct page page = {out, study_compare(a, b, options), b ? 2 : 1, 0, NULL};
-
-    plan_sections(&page, explanations);
+    plan_sections(&page);
 
     write_head(&page);
     write_verdict(&page);
@@ -126,9 +126,4 @@ void report_write(FILE *out, const struct results *a, const struct results *b,
     if (b)
         write_facts(out, b, " of B");
     fputs("</main></body></html>\n", out);
-
-    free(page.sections);
-
-    explanations_free(&explanations[A]);
-    explanations_free(&explanations[B]);
 }

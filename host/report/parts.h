@@ -7,9 +7,9 @@
 
 /* One series of one side. */
 struct layer {
-    struct side side;                      /* its column is NULL if there is nothing to draw */
-    const struct explanation *explanation; /* may be NULL */
-    const char *label;                     /* "A", "B", or "" where there are no sides */
+    struct side side; /* its column is NULL if there is nothing to draw */
+    const struct explanation *explanation;
+    const char *label; /* "A", "B", or "" where there are no sides */
     size_t colour;
 };
 
@@ -43,7 +43,7 @@ void write_section(const struct page *page, const struct section *section);
 
 /* Shared by the verdict and the sections. `lead` names the series, and may be "". */
 void write_finding(FILE *out, const char *lead, const struct finding *finding);
-void write_notes(FILE *out, char *const *notes, size_t count);
+void write_notes(FILE *out, const struct notes *notes);
 /* Says that this many of something did not fit. */
 void write_left_out(FILE *out, size_t count, const char *noun);
 /* The series, with its side if there are two. */

@@ -179,7 +179,7 @@ const char *counter_to_plot(const struct layer *layer)
     const struct side *side = &layer->side;
     if (!has_values(side->pool, side->column))
         return NULL;
-    for (size_t i = 0; layer->explanation && i < layer->explanation->finding_count; i++)
+    for (size_t i = 0; i < layer->explanation->finding_count; i++)
         if (worth_plotting(side, layer->explanation->findings[i].counter))
             return layer->explanation->findings[i].counter;
     /* Events come after the columns that only tell the time again. */

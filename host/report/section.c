@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-void write_notes(FILE *out, char *const *notes, size_t count)
+void write_notes(FILE *out, const struct notes *notes)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < notes->count; i++) {
         fputs(i == 0 ? "<ul>" : "", out);
-        html_element(out, "li", "%s", notes[i]);
-        fputs(i + 1 == count ? "</ul>\n" : "", out);
+        html_element(out, "li", "%s", notes->items[i]);
+        fputs(i + 1 == notes->count ? "</ul>\n" : "", out);
     }
 }
 
@@ -61,7 +61,7 @@ static void write_comparison(FILE *out, const struct comparison *comparison)
     html_element(out, "p", "Verdict: %s", word_verdict(comparison).text);
     if (comparison->os_cost)
         html_element(out, "p", "%s", comparison->os_cost);
-    write_notes(out, comparison->notes.items, comparison->notes.count);
+    write_notes(out, &comparison->notes);
 }
 
 /* How well these samples fix their own median and p99. Another run may lie elsewhere. */
@@ -113,12 +113,12 @@ static void write_explanation(FILE *out, const struct layer *layer)
         html_element(out, "p class=undecided", "%s is %s: %s", column->name,
                      nf_column_state_names[column->state], column->note);
     const struct explanation *explanation = layer->explanation;
-    for (size_t i = 0; explanation && i < explanation->finding_count; i++)
+    for (size_t i = 0; i < explanation->finding_count; i++)
         write_finding(out, layer->label, &explanation->findings[i]);
-    if (explanation && explanation->note_count) {
+    if (explanation->notes.count) {
         fprintf(out, "<details class=soft><summary>What could not be told%s%s</summary>",
                 *layer->label ? " of " : "", layer->label);
-        write_notes(out, explanation->notes, explanation->note_count);
+        write_notes(out, &explanation->notes);
         fputs("</details>\n", out);
     }
 }

@@ -84,7 +84,7 @@ static void write_comparison(const struct page *page)
     html_element(page->out, "p class=lead", "B against A: %s.", word_tally(study).text);
     if (study->unfair.count) {
         html_element(page->out, "h3 class=undecided", "What makes this comparison unfair");
-        write_notes(page->out, study->unfair.items, study->unfair.count);
+        write_notes(page->out, &study->unfair);
     }
     if (study->count)
         write_ratios(page);
@@ -95,7 +95,7 @@ static void write_comparison(const struct page *page)
     for (size_t i = 0; i < study->unmatched_count; i++)
         notes_add(&notes, "%s is unmatched: %s.", study->unmatched[i].pool->name,
                   study->unmatched[i].why);
-    write_notes(page->out, notes.items, notes.count);
+    write_notes(page->out, &notes);
 }
 
 static void write_leading_findings(const struct page *page)
@@ -105,8 +105,7 @@ static void write_leading_findings(const struct page *page)
         const struct section *section = &page->sections[i];
         for (const struct layer *layer = section->layers;
              layer < section->layers + section->layer_count; layer++) {
-            if (!layer->explanation || !layer->explanation->finding_count ||
-                count++ >= MOST_FINDINGS)
+            if (!layer->explanation->finding_count || count++ >= MOST_FINDINGS)
                 continue;
             if (count == 1)
                 html_element(page->out, "h3", "Why it varies");

@@ -223,31 +223,29 @@ double share_right(const struct scenario *scenario, size_t count, size_t seeds)
     for (uint64_t seed = 0; seed < seeds; seed++) {
         struct results results = {0};
         plant(&results, scenario, count, seed);
-        struct explanations all = explain_results(&results);
+        struct pools pools = pools_gather(&results);
+        struct explanations all = explain_pools(&pools);
         const struct finding *first = all.series->findings;
         enum cause cause = all.series->finding_count ? first->cause : CAUSE_COUNT;
         right += cause == scenario->cause &&
                  (cause != CAUSE_COUNTER || strcmp(first->counter, "ordering-clears") == 0);
-        explanations_free(&all);
+        free(all.series);
         results_free(&results);
     }
     return (double)right / seeds;
 }
 
 struct results planted;
-static struct explanations latest;
 
 const struct explanation *explained(void)
 {
-    explanations_free(&latest);
-    latest = explain_results(&planted);
-    return latest.series;
+    struct pools pools = pools_gather(&planted);
+    return explain_pools(&pools).series;
 }
 
 int planted_clear(void **unused)
 {
     (void)unused;
-    explanations_free(&latest);
     results_free(&planted);
     state = 0;
     return 0;
@@ -255,8 +253,8 @@ int planted_clear(void **unused)
 
 bool notes_have(const struct explanation *explanation, const char *text)
 {
-    for (size_t i = 0; i < explanation->note_count; i++)
-        if (strstr(explanation->notes[i], text))
+    for (size_t i = 0; i < explanation->notes.count; i++)
+        if (strstr(explanation->notes.items[i], text))
             return true;
     return false;
 }

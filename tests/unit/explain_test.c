@@ -59,9 +59,9 @@ TEST(a_step_has_its_place_its_modes_and_its_share)
     const struct explanation *out = explained();
     assert_int_equal(out->change_count, 1);
     assert_int_equal(out->changes[0], 17321);
-    assert_int_equal(out->mode_count, 2);
-    assert_float_equal(out->modes[0], 108000, 50);
-    assert_float_equal(out->modes[1], 123000, 50);
+    assert_int_equal(out->modes.count, 2);
+    assert_float_equal(out->modes.at[0], 108000, 50);
+    assert_float_equal(out->modes.at[1], 123000, 50);
 }
 
 TEST(a_short_warm_up_is_a_change_too)
@@ -193,7 +193,7 @@ TEST(timer_steps_are_no_modes_but_exact_results_are)
         double *values = noisy_column("tsc", 5000, 0);
         for (size_t j = 0; j < 5000; j++)
             values[j] = planted_uniform() < 0.6 ? cases[i].low : cases[i].high;
-        assert_int_equal(explained()->mode_count, cases[i].modes);
+        assert_int_equal(explained()->modes.count, cases[i].modes);
         assert_int_equal(explained()->finding_count, cases[i].modes - 1);
         planted_clear(NULL);
     }

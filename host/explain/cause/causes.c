@@ -2,7 +2,6 @@
 #include "host/explain/cause/causes.h"
 
 #include "core/view.h"
-#include "host/explain/method/modes.h"
 #include "host/explain/method/segments.h"
 #include <math.h>
 #include <stdlib.h>
@@ -50,15 +49,14 @@ static void blame_counters_and_patterns(struct inquiry *inquiry)
     struct inquiry before = *inquiry;
     size_t size = inquiry->trace->count * sizeof *before.residual;
     before.residual = memcpy(xcalloc(size, 1), inquiry->residual, size);
-    struct explanation *unheard = xcalloc(1, sizeof *unheard);
+    struct explanation unheard = {0};
     if (blame_event_counters(inquiry)) {
         blame_patterns(&before);
-        inquiry->out = unheard;
+        inquiry->out = &unheard;
     }
     free(before.residual);
     blame_patterns(inquiry);
     inquiry->out = before.out;
-    free(unheard);
 }
 
 static void report_modes(struct inquiry *inquiry, const struct modes *modes, double excess)
@@ -113,15 +111,17 @@ static void note_limits(const struct inquiry *inquiry, double spread)
     for (size_t i = 0; i < trace->rounds.count; i++)
         first_differs |= trace_round(trace, trace->rounds.items[i].first)->first_call_differs;
     if (first_differs)
-        note_add(out, "A round's first call did other work than the later ones. If the code works "
-                      "in place, the samples time it on its own output: give it a .reset.");
+        notes_add(&out->notes,
+                  "A round's first call did other work than the later ones. If the code works "
+                  "in place, the samples time it on its own output: give it a .reset.");
     if (trace->count < AMPLE_SAMPLES)
-        note_add(out,
-                 "With %zu sample%s it cannot tell any but the grossest cause. Take %d or more.",
-                 trace->count, nf_plural(trace->count), AMPLE_SAMPLES);
+        notes_add(&out->notes,
+                  "With %zu sample%s it cannot tell any but the grossest cause. Take %d or more.",
+                  trace->count, nf_plural(trace->count), AMPLE_SAMPLES);
     if (inquiry->sorted && spread > 0)
-        note_add(out, "The samples are sorted, so it cannot tell warm-up, changes or periods. Keep "
-                      "them in the order measured.");
+        notes_add(&out->notes,
+                  "The samples are sorted, so it cannot tell warm-up, changes or periods. Keep "
+                  "them in the order measured.");
 }
 
 /* The changes are those of the samples as they are, whatever caused them. */

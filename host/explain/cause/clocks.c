@@ -2,7 +2,6 @@
  * first two part, the core was away; where the last two part, its frequency moved. */
 #include "core/summary.h"
 #include "host/explain/cause/causes.h"
-#include "host/explain/method/modes.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -111,7 +110,7 @@ static void report_absence(struct inquiry *inquiry, const struct parting *partin
         "strays %s from its median on average, and %s only %s.",
         outer->column->name, nf_percent(parting->spreads[0]).text, inner->column->name,
         nf_percent(parting->spreads[1]).text);
-    nf_format(finding->counter, sizeof finding->counter, "%s", outer->column->name);
+    finding->counter = outer->column->name;
 }
 
 static void report_frequency(struct inquiry *inquiry, const struct parting *parting,
@@ -128,8 +127,7 @@ static void report_frequency(struct inquiry *inquiry, const struct parting *part
         nf_percent(parting->spreads[0]).text, nf_percent(parting->spreads[1]).text,
         parting->inner_varies_more ? " Cycles follow the clock, as when code waits for memory."
                                    : "");
-    const struct track *unsteady = parting->inner_varies_more ? inner : outer;
-    nf_format(finding->counter, sizeof finding->counter, "%s", unsteady->column->name);
+    finding->counter = (parting->inner_varies_more ? inner : outer)->column->name;
 }
 
 /* The residual goes in as the outer clock's. True if it comes out as the inner's. */

@@ -95,7 +95,7 @@ static void report(struct inquiry *inquiry, enum cause cause, const struct suspe
         main->unit[0] ? " " : "", main->unit);
     if (column->state == NF_COLUMN_STAND_IN)
         nf_append(finding->text, sizeof finding->text, " It is a stand-in: %s", column->note);
-    nf_format(finding->counter, sizeof finding->counter, "%s", column->name);
+    finding->counter = column->name;
 }
 
 static bool blame_role(struct inquiry *inquiry, enum nf_role role, enum cause cause)

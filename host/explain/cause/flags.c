@@ -94,10 +94,10 @@ static void blame(struct inquiry *inquiry, const struct disturbance *kind)
     for (size_t i = 0; i < trace->piece_count; i++)
         flagged += nf_count_flagged(trace->pieces[i].series, kind->flags);
     if (flagged == trace->count)
-        note_add(inquiry->out,
-                 "Every sample was hit by %s, so there is no clean one to tell what that costs. "
-                 "Shorter samples, or the image, would give some.",
-                 kind->what);
+        notes_add(&inquiry->out->notes,
+                  "Every sample was hit by %s, so there is no clean one to tell what that costs. "
+                  "Shorter samples, or the image, would give some.",
+                  kind->what);
     if (flagged == 0 || flagged == trace->count)
         return;
     struct split *split = xcalloc(1, sizeof *split);

@@ -184,7 +184,7 @@ static void name_part(const struct inquiry *inquiry, const struct placements *al
     bit_levels(all, test.bit, levels);
     double apart = fabs(levels[1] - levels[0]);
     if (certain)
-        nf_format(finding->part, sizeof finding->part, "%s", nf_layout_part_names[test.bit / BITS]);
+        finding->part = nf_layout_part_names[test.bit / BITS];
     if (certain || (test.p <= 10 * PART_ALPHA && apart > 0))
         nf_append(finding->text, sizeof finding->text,
                   " They are sorted by %s, the slower being %s against the faster%s", bits,
@@ -192,7 +192,7 @@ static void name_part(const struct inquiry *inquiry, const struct placements *al
                   certain ? "." : "; but among so few layouts a bit may fit by chance.");
     if (__builtin_popcountll(parts) == 1) {
         const char *varied = nf_layout_part_names[__builtin_ctzll(parts)];
-        nf_format(finding->part, sizeof finding->part, "%s", varied);
+        finding->part = varied;
         nf_append(finding->text, sizeof finding->text, " Only the %s moved.", varied);
     }
 }

@@ -3,6 +3,7 @@
  */
 #include "host/explain/method/modes.h"
 
+#include "host/cli/cli.h"
 #include "host/explain/method/chance.h"
 #include "host/stats/distributions.h"
 #include "host/stats/ranks.h"

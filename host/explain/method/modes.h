@@ -1,7 +1,9 @@
 /* The shape of a distribution: the timer's step, and the modes. */
 #ifndef NF_HOST_EXPLAIN_MODES_H
 #define NF_HOST_EXPLAIN_MODES_H
-#include "host/explain/explain.h"
+#include "core/base.h"
+
+#define MAX_MODES 8
 
 struct modes {
     size_t count;

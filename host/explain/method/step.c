@@ -1,6 +1,7 @@
 /* A coarse timer leaves its values on a lattice, and each point of that would look like a mode. */
 #include "host/explain/method/modes.h"
 
+#include "host/cli/cli.h"
 #include "host/stats/ranks.h"
 #include <math.h>
 #include <stdlib.h>

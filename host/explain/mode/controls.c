@@ -53,15 +53,14 @@ static void add_attempt(struct experiment *experiment, const struct pool *pool,
         attempt->held_parts = NF_VARY_ALL & ~series->settings[NF_CONTROL_LAYOUT].asked.value;
     attempt->halves = halves_open(&trace, nf_main_column(experiment->trace->pieces->series)->name);
     trace_close(&trace);
-    attempt->control = (struct control){.outcome = OUTCOME_NOT_TRIED, .removed = {NAN, NAN}};
-    nf_format(attempt->control.word, sizeof attempt->control.word, "%s",
-              nf_series_change(series).text);
+    attempt->control = (struct control){
+        xasprintf("%s", nf_series_change(series).text), OUTCOME_NOT_TRIED, {NAN, NAN}};
     if (pool->count == 0) {
         char *why = pool_failure(pool);
         note_untried(experiment->trace, series, why, out);
         free(why);
     } else if (has_rounds(&experiment->baseline) && !has_rounds(&attempt->halves)) {
-        note_add(out, "%s has too few rounds to be judged.", attempt->control.word);
+        notes_add(&out->notes, "%s has too few rounds to be judged.", attempt->control.word);
     }
 }
 
@@ -150,14 +149,14 @@ static void report(const struct attempt *attempt, struct explanation *out)
         "it: from %s of the median to %s.",
         word, nf_percent(removal->share[0]).text, what, nf_percent(removal->share[1]).text,
         nf_percent(removal->before).text, nf_percent(removal->after).text);
-    nf_format(finding->control, sizeof finding->control, "%s", word);
-    nf_format(finding->part, sizeof finding->part, "%s", part);
+    finding->control = word;
+    finding->part = part;
     if (!part[0])
         return;
     nf_append(finding->text, sizeof finding->text, " The cause is the layout of the %s.", part);
     struct finding *layout = finding_with(out, CAUSE_LAYOUT);
     if (layout && !layout->part[0]) {
-        nf_format(layout->part, sizeof layout->part, "%s", part);
+        layout->part = part;
         nf_append(layout->text, sizeof layout->text, " Holding the %s still removes it.", part);
     }
 }
@@ -179,7 +178,7 @@ static void retire_open_questions(struct explanation *out)
 
 static void conclude(struct experiment *experiment, struct explanation *out)
 {
-    char adding[MAX_CONTROLS * sizeof out->controls->word] = "";
+    char adding[512] = "";
     for (size_t i = 0; i < experiment->count; i++) {
         struct attempt *attempt = &experiment->attempts[i];
         if (attempt->control.outcome != OUTCOME_NOT_TRIED)
@@ -193,10 +192,10 @@ static void conclude(struct experiment *experiment, struct explanation *out)
     qsort(out->controls, out->control_count, sizeof *out->controls, by_first_half);
     findings_sort(out);
     if (adding[0])
-        note_add(out,
-                 "These at least double the spread instead: %s. The code is sensitive to them, so "
-                 "they can make it vary where they are not held.",
-                 adding);
+        notes_add(&out->notes,
+                  "These at least double the spread instead: %s. The code is sensitive to them, so "
+                  "they can make it vary where they are not held.",
+                  adding);
     if (finding_with(out, CAUSE_CONTROL))
         retire_open_questions(out);
 }
@@ -226,8 +225,8 @@ void judge_controls(const struct pools *pools, const struct pool *pool,
     if (judged && !confirmed)
         judge_bad_layouts(&experiment);
     if (!judged && experiment.count > 0)
-        note_add(out,
-                 "With so few rounds it cannot tell what the controls do: use rounds=24 or more.");
+        notes_add(&out->notes,
+                  "With so few rounds it cannot tell what the controls do: use rounds=24 or more.");
     conclude(&experiment, out);
     for (size_t i = 0; i < experiment.count; i++)
         halves_close(&experiment.attempts[i].halves);

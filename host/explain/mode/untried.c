@@ -47,12 +47,12 @@ void note_untried(const struct trace *baseline, const struct nf_series *control,
     if (baseline->pieces->run->platform != NF_LINUX && on_linux[control->changed])
         append_plan(command, sizeof command, baseline->pieces->series, control);
     if (command[0] && strlen(command) + 1 < sizeof command)
-        note_add(out,
-                 "%s could not be tried (%.200s). Linux on this box may be able to%s; add your "
-                 "sources, if the workload is your own:\nnoisefloor linux%s",
-                 word.text, why,
-                 control->changed == NF_CONTROL_SSBD ? ", as it loads newer microcode" : "",
-                 command);
+        notes_add(&out->notes,
+                  "%s could not be tried (%.200s). Linux on this box may be able to%s; add your "
+                  "sources, if the workload is your own:\nnoisefloor linux%s",
+                  word.text, why,
+                  control->changed == NF_CONTROL_SSBD ? ", as it loads newer microcode" : "",
+                  command);
     else
-        note_add(out, "%s could not be tried (%.200s).", word.text, why);
+        notes_add(&out->notes, "%s could not be tried (%.200s).", word.text, why);
 }
