@@ -24,15 +24,11 @@ static void explain_trace(const struct pools *pools, const struct pool *pool,
                           const struct trace *trace, struct explanation *out)
 {
     enum nf_mode mode = trace->pieces->run->mode;
-    struct track main = trace_track(trace, nf_main_column(trace->pieces->series)->name);
-    if (mode == NF_MODE_GAPS) {
-        explain_gaps(trace, out);
-        describe_shape(trace, &main, out);
-    } else if (mode == NF_MODE_PAOLONI) {
-        explain_ensembles(trace, out);
-        describe_shape(trace, &main, out);
+    if (mode == NF_MODE_GAPS || mode == NF_MODE_PAOLONI) {
+        (mode == NF_MODE_GAPS ? explain_gaps : explain_ensembles)(trace, out);
+        describe_shape(trace, trace->main, out);
     } else {
-        find_causes(trace, &main, out);
+        find_causes(trace, out);
         judge_controls(pools, pool, trace, out);
         note_missing_counts(trace, out);
     }

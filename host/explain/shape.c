@@ -4,39 +4,30 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_monotonic(const struct trace *trace, const struct track *track, struct span span)
+static bool is_monotonic(const struct trace *trace, const struct track *track, struct spans groups)
 {
-    const struct piece *piece = NULL;
-    const double *values = NULL;
-    double previous = NAN;
-    bool rises = false, falls = false;
-    for (size_t i = span.first; i < span.first + span.count && !(rises && falls); i++) {
-        if (!values || trace_piece(trace, i) != piece) {
-            piece = trace_piece(trace, i);
-            values = nf_find_column(piece->series, track->column->name)->values;
+    for (const struct span *group = groups.items; group < groups.items + groups.count; group++) {
+        bool rises = false, falls = false;
+        for (size_t i = group->first + 1; i < group->first + group->count; i++) {
+            double change = track_value(trace, track, i) - track_value(trace, track, i - 1);
+            rises |= change > 0;
+            falls |= change < 0;
+            if (rises && falls)
+                return false;
         }
-        rises |= values[i - piece->first] > previous;
-        falls |= values[i - piece->first] < previous;
-        previous = values[i - piece->first];
     }
-    return !(rises && falls);
+    return true;
 }
 
 /* Rising start times vouch for the order. Otherwise, real timings never go one way only. */
 bool is_sorted(const struct trace *trace, struct spans groups)
 {
-    const struct nf_series *series = trace->pieces->series;
     if (trace->has_start || trace->count < 5 * groups.count)
         return false;
-    const struct nf_column *columns[] = {nf_main_column(series), wall_track(trace).column};
-    for (size_t i = 0; i < ARRAY_LEN(columns) && columns[i]; i++) {
-        bool sorted = true;
-        for (size_t j = 0; sorted && j < groups.count; j++)
-            sorted = is_monotonic(trace, &(struct track){.column = columns[i]}, groups.items[j]);
-        if (sorted && (i == 0 || columns[i]->summary.min != columns[i]->summary.max))
-            return true;
-    }
-    return false;
+    const struct track *wall = trace->wall;
+    return is_monotonic(trace, trace->main, groups) ||
+           (wall && wall->column->summary.min != wall->column->summary.max &&
+            is_monotonic(trace, wall, groups));
 }
 
 double step_of(const struct trace *trace, const struct track *track)

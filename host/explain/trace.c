@@ -61,6 +61,38 @@ static void find_groups(struct trace *trace)
     keep_if_grouping(&trace->rounds, trace->runs, trace->count);
 }
 
+static void add_track(struct trace *trace, const char *name)
+{
+    struct track track = {.values = xcalloc(trace->piece_count, sizeof *track.values)};
+    for (size_t i = trace->piece_count; i-- > 0;) {
+        const struct nf_series *series = trace->pieces[i].series;
+        track.column = nf_find_column(series, name);
+        if (!track.column || !track.column->values ||
+            (track.column->state == NF_COLUMN_SUSPECT && track.column != nf_main_column(series))) {
+            free(track.values);
+            return;
+        }
+        track.values[i] = track.column->values;
+    }
+    size_t count;
+    double *values = track_values(trace, &track, &count);
+    track.centre = nf_median(values, count);
+    /* A rare event's median is 0, and its scale then is its mean. */
+    track.scale = track.centre != 0 ? fabs(track.centre) : mean_deviation(values, count);
+    if (!(track.scale > 0 && isfinite(track.scale)))
+        track.scale = 1;
+    free(values);
+    trace->tracks[trace->track_count++] = track;
+}
+
+static const struct track *clock_track(const struct trace *trace, enum nf_role role,
+                                       const struct track *otherwise)
+{
+    const struct nf_column *column = nf_find_role(trace->pieces->series, role);
+    const struct track *track = column ? trace_track(trace, column->name) : NULL;
+    return track && track->centre > 0 ? track : otherwise;
+}
+
 struct trace trace_open(const struct pool *pool)
 {
     struct trace trace = {.has_start = true};
@@ -74,16 +106,28 @@ struct trace trace_open(const struct pool *pool)
             strcmp(column->unit, last->unit) == 0)
             add_piece(&trace, pool->members[i].run, pool->members[i].series);
     }
-    if (trace.count > 0) {
-        find_groups(&trace);
-        trace.has_start =
-            trace.has_start && trace_start(&trace, trace.count - 1) > trace_start(&trace, 0);
-    }
+    if (!last)
+        return trace;
+    find_groups(&trace);
+    trace.has_start =
+        trace.has_start && trace_start(&trace, trace.count - 1) > trace_start(&trace, 0);
+
+    const struct nf_series *first = trace.pieces->series;
+    trace.tracks = xcalloc(first->column_count, sizeof *trace.tracks);
+    for (size_t i = 0; i < first->column_count; i++)
+        add_track(&trace, first->columns[i].name);
+    trace.main = trace_track(&trace, last->name);
+    trace.wall = clock_track(&trace, NF_ROLE_TSC, clock_track(&trace, NF_ROLE_TIME, NULL));
+    trace.busy =
+        clock_track(&trace, NF_ROLE_REF_CYCLES, clock_track(&trace, NF_ROLE_CPU_TIME, NULL));
     return trace;
 }
 
 void trace_close(struct trace *trace)
 {
+    for (size_t i = 0; i < trace->track_count; i++)
+        free(trace->tracks[i].values);
+    free(trace->tracks);
     free(trace->pieces);
     free(trace->runs.items);
     free(trace->rounds.items);
@@ -120,42 +164,34 @@ double trace_start(const struct trace *trace, size_t sample)
     return piece->series->start[sample - piece->first] + piece->start_offset;
 }
 
-struct track trace_track(const struct trace *trace, const char *name)
+size_t trace_count_flagged(const struct trace *trace, unsigned flags)
 {
-    struct track track = {0};
-    for (size_t i = trace->piece_count; i-- > 0;) {
-        const struct nf_series *series = trace->pieces[i].series;
-        const struct nf_column *column = nf_find_column(series, name);
-        if (!column || !column->values ||
-            (column->state == NF_COLUMN_SUSPECT && column != nf_main_column(series)))
-            return (struct track){0};
-        track.column = column;
-    }
-    size_t count;
-    double *values = track_values(trace, &track, &count);
-    track.centre = nf_median(values, count);
-    /* A rare event's median is 0, and its scale then is its mean. */
-    track.scale = track.centre != 0 ? fabs(track.centre) : mean_deviation(values, count);
-    if (!(track.scale > 0 && isfinite(track.scale)))
-        track.scale = 1;
-    free(values);
-    return track;
+    size_t count = 0;
+    for (size_t i = 0; i < trace->piece_count; i++)
+        count += nf_count_flagged(trace->pieces[i].series, flags);
+    return count;
+}
+
+const struct track *trace_track(const struct trace *trace, const char *name)
+{
+    for (size_t i = 0; i < trace->track_count; i++)
+        if (strcmp(trace->tracks[i].column->name, name) == 0)
+            return &trace->tracks[i];
+    return NULL;
+}
+
+double track_value(const struct trace *trace, const struct track *track, size_t sample)
+{
+    const struct piece *piece = trace_piece(trace, sample);
+    return track->values[piece - trace->pieces][sample - piece->first];
 }
 
 double *track_values(const struct trace *trace, const struct track *track, size_t *count)
 {
     *count = NF_MIN(trace->count, MANY_VALUES);
     double *out = xcalloc(*count, sizeof *out);
-    const struct piece *current = NULL;
-    const double *values = NULL;
-    for (size_t i = 0; i < *count; i++) {
-        size_t sample = pick_index(i, *count, trace->count);
-        const struct piece *piece = trace_piece(trace, sample);
-        if (!values || piece != current)
-            values = nf_find_column(piece->series, track->column->name)->values;
-        current = piece;
-        out[i] = values[sample - piece->first];
-    }
+    for (size_t i = 0; i < *count; i++)
+        out[i] = track_value(trace, track, pick_index(i, *count, trace->count));
     return out;
 }
 
@@ -163,7 +199,7 @@ void track_load(const struct trace *trace, const struct track *track, float *sig
 {
     for (size_t i = 0; i < trace->piece_count; i++) {
         const struct piece *piece = &trace->pieces[i];
-        const double *values = nf_find_column(piece->series, track->column->name)->values;
+        const double *values = track->values[i];
         float *out = signal + piece->first;
         for (size_t j = 0; j < piece->series->sample_count; j++) {
             double distance = (values[j] - track->centre) / track->scale;
@@ -171,25 +207,4 @@ void track_load(const struct trace *trace, const struct track *track, float *sig
                 out[j] = (float)NF_MAX(NF_MIN(distance, FARTHEST), -FARTHEST);
         }
     }
-}
-
-static struct track clock_track(const struct trace *trace, enum nf_role role, enum nf_role other)
-{
-    for (size_t i = 0; i < 2; i++) {
-        const struct nf_column *column = nf_find_role(trace->pieces->series, i ? other : role);
-        struct track track = column ? trace_track(trace, column->name) : (struct track){0};
-        if (track.centre > 0)
-            return track;
-    }
-    return (struct track){0};
-}
-
-struct track wall_track(const struct trace *trace)
-{
-    return clock_track(trace, NF_ROLE_TSC, NF_ROLE_TIME);
-}
-
-struct track busy_track(const struct trace *trace)
-{
-    return clock_track(trace, NF_ROLE_REF_CYCLES, NF_ROLE_CPU_TIME);
 }

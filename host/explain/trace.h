@@ -11,18 +11,22 @@ struct piece {
     double start_offset; /* keeps start rising from one run to the next */
 };
 
-struct trace {
-    size_t count, piece_count;
-    struct piece *pieces;
-    /* Both tile the samples. Runs or rounds of single samples group nothing, and count as one. */
-    struct spans runs, rounds;
-    bool has_start; /* it is known everywhere, and never falls */
-};
-
 /* A column of every piece. */
 struct track {
     const struct nf_column *column; /* the first piece's */
+    const double **values;          /* by piece */
     double centre, scale;           /* its median, and what counts as 100% */
+};
+
+struct trace {
+    size_t count, piece_count, track_count;
+    struct piece *pieces;
+    struct track *tracks; /* the columns of which every piece has trusted values */
+    const struct track *main;
+    const struct track *wall, *busy; /* elapsed time, and time on the CPU; either may be NULL */
+    /* Both tile the samples. Runs or rounds of single samples group nothing, and count as one. */
+    struct spans runs, rounds;
+    bool has_start; /* it is known everywhere, and never falls */
 };
 
 /* Takes the runs in which the series has samples of the same main column as in the last such. */
@@ -33,12 +37,11 @@ const struct piece *trace_piece(const struct trace *trace, size_t sample);
 const struct nf_round *trace_round(const struct trace *trace, size_t sample);
 unsigned trace_flags(const struct trace *trace, size_t sample);
 double trace_start(const struct trace *trace, size_t sample);
+size_t trace_count_flagged(const struct trace *trace, unsigned flags);
 
-/* Its column is NULL unless every piece has trusted values by that name. */
-struct track trace_track(const struct trace *trace, const char *name);
-/* The columns for elapsed time, and for time on the CPU. Either column may be NULL. */
-struct track wall_track(const struct trace *trace);
-struct track busy_track(const struct trace *trace);
+/* NULL if there is none by that name. */
+const struct track *trace_track(const struct trace *trace, const char *name);
+double track_value(const struct trace *trace, const struct track *track, size_t sample);
 /* Copies out at most MANY_VALUES of the values, in order. The caller frees them. */
 double *track_values(const struct trace *trace, const struct track *track, size_t *count);
 /* Writes each sample's distance from the centre, over the scale. NaNs in the signal stay. */

@@ -143,8 +143,8 @@ static void list_changes(struct inquiry *inquiry, const struct track *track)
 
 static void ask(struct inquiry *inquiry)
 {
-    struct track wall = wall_track(inquiry->trace);
-    track_load(inquiry->trace, wall.column ? &wall : &inquiry->main, inquiry->residual);
+    const struct trace *trace = inquiry->trace;
+    track_load(trace, trace->wall ? trace->wall : trace->main, inquiry->residual);
     blame_flags(inquiry);
     blame_clocks(inquiry);
     blame_direct_counts(inquiry);
@@ -154,26 +154,25 @@ static void ask(struct inquiry *inquiry)
     inquiry->out->unexplained = total > 0 ? rest / total : 0;
 }
 
-void find_causes(const struct trace *trace, const struct track *main, struct explanation *out)
+void find_causes(const struct trace *trace, struct explanation *out)
 {
     struct inquiry inquiry = {
         .trace = trace,
-        .main = *main,
         .residual = xcalloc(trace->count, sizeof *inquiry.residual),
         .sorted = is_sorted(trace, trace->rounds) || is_sorted(trace, trace->runs) ||
                   (trace->pieces->series->start && !trace->has_start && trace->piece_count == 1),
         .out = out,
     };
-    inquiry.step = step_of(trace, &inquiry.main) / inquiry.main.scale;
-    inquiry.margin = fmax(MARGIN, 1.5 * inquiry.main.column->step / inquiry.main.scale);
+    inquiry.step = step_of(trace, trace->main) / trace->main->scale;
+    inquiry.margin = fmax(MARGIN, 1.5 * trace->main->column->step / trace->main->scale);
     if (trace->count >= FEWEST_SAMPLES)
         ask(&inquiry);
     /* Where the clock moved, it is the time that varies and not the cycles. */
     bool by_clock =
         out->finding_count && out->findings->cause == CAUSE_FREQUENCY && out->findings->counter[0];
-    struct track shown = by_clock ? trace_track(trace, out->findings->counter) : inquiry.main;
-    describe_shape(trace, &shown, out);
-    list_changes(&inquiry, &shown);
+    const struct track *shown = by_clock ? trace_track(trace, out->findings->counter) : trace->main;
+    describe_shape(trace, shown, out);
+    list_changes(&inquiry, shown);
     note_limits(&inquiry, out->spread);
     free(inquiry.residual);
 }

@@ -7,7 +7,6 @@
 
 struct inquiry {
     const struct trace *trace;
-    struct track main;
     /* These three are in fractions of the median. */
     float *residual;
     double margin; /* also more than a timer step, where that was measured */
@@ -65,5 +64,5 @@ bool blame_regime(struct inquiry *inquiry);
 void blame_flag_period(struct inquiry *inquiry, unsigned flags, double excess);
 
 /* All of the above in turn, and what they leave. The trace has samples. */
-void find_causes(const struct trace *trace, const struct track *main, struct explanation *out);
+void find_causes(const struct trace *trace, struct explanation *out);
 #endif

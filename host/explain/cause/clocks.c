@@ -132,7 +132,7 @@ static void report_frequency(struct inquiry *inquiry, const struct parting *part
 
 /* The residual goes in as the outer clock's. True if it comes out as the inner's. */
 static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
-                         const struct track *inner, bool outer_is_wall)
+                         const struct track *inner)
 {
     size_t count = inquiry->trace->count;
     bool is_cycles = inner->column->role == NF_ROLE_CYCLES, step = is_cycles;
@@ -142,7 +142,7 @@ static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
                                     fmin(swing_of(signal, count), 1));
     struct parting parting = find_parting(inquiry->residual, signal, count, tolerance);
     free(signal);
-    if (parting.real && is_cycles && !(outer_is_wall && parting.isolated)) {
+    if (parting.real && is_cycles && !(outer == inquiry->trace->wall && parting.isolated)) {
         report_frequency(inquiry, &parting, outer, inner);
         step = !parting.inner_varies_more;
     } else if (parting.real && !parting.inner_varies_more) {
@@ -157,12 +157,11 @@ static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
 void blame_clocks(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    struct track wall = wall_track(trace), busy = busy_track(trace);
-    bool has_cycles = inquiry->main.column->role == NF_ROLE_CYCLES;
-    bool at_busy = wall.column && busy.column && step_inwards(inquiry, &wall, &busy, true);
-    if (!has_cycles || (!wall.column && !busy.column))
+    const struct track *wall = trace->wall, *busy = trace->busy;
+    bool at_busy = wall && busy && step_inwards(inquiry, wall, busy);
+    if (trace->main->column->role != NF_ROLE_CYCLES || (!wall && !busy))
         return;
-    if (busy.column && !at_busy)
-        track_load(trace, &busy, inquiry->residual);
-    step_inwards(inquiry, busy.column ? &busy : &wall, &inquiry->main, !busy.column);
+    if (busy && !at_busy)
+        track_load(trace, busy, inquiry->residual);
+    step_inwards(inquiry, busy ? busy : wall, trace->main);
 }

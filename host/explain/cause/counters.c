@@ -12,7 +12,7 @@
 #define STEEPEST_WORK 8
 
 struct suspect {
-    struct track track;
+    const struct track *track;
     struct fit fit;
 };
 
@@ -34,19 +34,19 @@ static const char *const next_for_role[NF_ROLE_COUNT] = {
 };
 
 /* NF_ROLE_EVENT stands for every kind of event, and for a column of unknown meaning. */
-static bool has_role(const struct nf_series *series, size_t column, enum nf_role role)
+static bool has_role(const struct nf_series *series, const struct nf_column *column,
+                     enum nf_role role)
 {
-    const struct nf_column *candidate = &series->columns[column];
-    bool is_event = candidate->role >= NF_ROLE_EVENT || candidate->role == NF_ROLE_UNKNOWN;
-    return candidate->values && candidate != nf_main_column(series) &&
-           (is_event ? NF_ROLE_EVENT : candidate->role) == role;
+    bool is_event = column->role >= NF_ROLE_EVENT || column->role == NF_ROLE_UNKNOWN;
+    return column->values && column != nf_main_column(series) &&
+           (is_event ? NF_ROLE_EVENT : column->role) == role;
 }
 
 static size_t count_role(const struct trace *trace, enum nf_role role)
 {
     size_t count = 0;
     for (size_t i = 0; i < trace->pieces->series->column_count; i++)
-        count += has_role(trace->pieces->series, i, role);
+        count += has_role(trace->pieces->series, &trace->pieces->series->columns[i], role);
     return count;
 }
 
@@ -54,30 +54,27 @@ static size_t count_role(const struct trace *trace, enum nf_role role)
 static struct suspect best_suspect(const struct probe *probe, enum nf_role role, float *signal)
 {
     const struct trace *trace = probe->inquiry->trace;
-    const struct nf_series *series = trace->pieces->series;
     struct fit_rules rules = {ALPHA / count_role(trace, role),
                               role == NF_ROLE_WORK ? STEEPEST_WORK : INFINITY, false};
     struct suspect best = {0};
-    for (size_t i = 0; i < series->column_count; i++) {
-        struct track track = {0};
-        if (has_role(series, i, role))
-            track = trace_track(trace, series->columns[i].name);
-        if (!track.column)
+    for (const struct track *track = trace->tracks; track < trace->tracks + trace->track_count;
+         track++) {
+        if (!has_role(trace->pieces->series, track->column, role))
             continue;
-        track_load(trace, &track, signal);
+        track_load(trace, track, signal);
         struct fit fit = fit_signal(probe, signal, rules);
         if (fit.gain > best.fit.gain)
             best = (struct suspect){track, fit};
     }
-    if (best.track.column)
-        track_load(trace, &best.track, signal);
+    if (best.track)
+        track_load(trace, best.track, signal);
     return best;
 }
 
 static void report(struct inquiry *inquiry, enum cause cause, const struct suspect *suspect,
                    double excess)
 {
-    const struct nf_column *column = suspect->track.column, *main = inquiry->main.column;
+    const struct nf_column *column = suspect->track->column, *main = inquiry->trace->main->column;
     const struct fit *fit = &suspect->fit;
     double rise = fit->high - fit->low;
     struct finding *finding = finding_add(
@@ -89,9 +86,9 @@ static void report(struct inquiry *inquiry, enum cause cause, const struct suspe
         "%s%s%s for each.",
         cause == CAUSE_WORK ? "The work differs. Slow samples are" : "Slow samples are",
         column->name, fit->between ? ", from one round or stretch to another" : "",
-        nf_number(rise * suspect->track.scale).text, nf_number(suspect->track.centre).text,
+        nf_number(rise * suspect->track->scale).text, nf_number(suspect->track->centre).text,
         main->name, signed_percent(fit->slope * rise).text,
-        nf_number(fit->slope * inquiry->main.scale / suspect->track.scale).text,
+        nf_number(fit->slope * inquiry->trace->main->scale / suspect->track->scale).text,
         main->unit[0] ? " " : "", main->unit);
     if (column->state == NF_COLUMN_STAND_IN)
         nf_append(finding->text, sizeof finding->text, " It is a stand-in: %s", column->note);
@@ -105,9 +102,9 @@ static bool blame_role(struct inquiry *inquiry, enum nf_role role, enum cause ca
     struct probe probe = probe_open(inquiry);
     float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
     struct suspect suspect = best_suspect(&probe, role, signal);
-    bool found = suspect.track.column != NULL;
+    bool found = suspect.track != NULL;
     for (size_t i = 0; found && i < inquiry->out->finding_count; i++)
-        found = strcmp(inquiry->out->findings[i].counter, suspect.track.column->name) != 0;
+        found = strcmp(inquiry->out->findings[i].counter, suspect.track->column->name) != 0;
     if (found)
         report(inquiry, cause, &suspect, fit_subtract(&probe, &suspect.fit, signal));
     free(signal);
@@ -131,9 +128,7 @@ static double take_out(struct inquiry *inquiry, float *signal, struct fit_rules 
 static void blame_checksums(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    size_t flagged = 0;
-    for (size_t i = 0; i < trace->piece_count; i++)
-        flagged += nf_count_flagged(trace->pieces[i].series, NF_FLAG_WORK);
+    size_t flagged = trace_count_flagged(trace, NF_FLAG_WORK);
     /* A workload that goes on from where it stopped flags all but each round's first sample. */
     if (flagged == 0 || flagged + trace->rounds.count >= trace->count)
         return;
@@ -177,7 +172,7 @@ static void blame_round_clocks(struct inquiry *inquiry)
 /* An emulator's time is an exact count of instructions, so all of its spread is work. */
 static void blame_exact_count(struct inquiry *inquiry)
 {
-    if (inquiry->main.column->quantity != NF_INSTRUCTIONS)
+    if (inquiry->trace->main->column->quantity != NF_INSTRUCTIONS)
         return;
     double excess = 0;
     size_t differing = 0;
@@ -193,7 +188,7 @@ static void blame_exact_count(struct inquiry *inquiry)
         finding_add(inquiry->out, CAUSE_WORK, account(inquiry, excess), NEXT_FOR_WORK,
                     "The work differs: %zu of %zu samples ran more or fewer instructions than the "
                     "usual %s.",
-                    differing, inquiry->trace->count, nf_number(inquiry->main.centre).text);
+                    differing, inquiry->trace->count, nf_number(inquiry->trace->main->centre).text);
 }
 
 void blame_direct_counts(struct inquiry *inquiry)
@@ -225,8 +220,8 @@ const char *find_symptom(const struct inquiry *inquiry)
         return NULL;
     struct probe probe = probe_open(inquiry);
     float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
-    const struct nf_column *column = best_suspect(&probe, NF_ROLE_SYMPTOM, signal).track.column;
+    const struct track *track = best_suspect(&probe, NF_ROLE_SYMPTOM, signal).track;
     free(signal);
     probe_close(&probe);
-    return column ? column->name : NULL;
+    return track ? track->column->name : NULL;
 }

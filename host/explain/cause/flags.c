@@ -90,9 +90,7 @@ static void take_out(struct inquiry *inquiry, unsigned flags, bool minority, dou
 static void blame(struct inquiry *inquiry, const struct disturbance *kind)
 {
     const struct trace *trace = inquiry->trace;
-    size_t flagged = 0;
-    for (size_t i = 0; i < trace->piece_count; i++)
-        flagged += nf_count_flagged(trace->pieces[i].series, kind->flags);
+    size_t flagged = trace_count_flagged(trace, kind->flags);
     if (flagged == trace->count)
         notes_add(&inquiry->out->notes,
                   "Every sample was hit by %s, so there is no clean one to tell what that costs. "

@@ -51,7 +51,7 @@ static void add_attempt(struct experiment *experiment, const struct pool *pool,
     struct trace trace = trace_open(pool);
     if (series->changed == NF_CONTROL_LAYOUT)
         attempt->held_parts = NF_VARY_ALL & ~series->settings[NF_CONTROL_LAYOUT].asked.value;
-    attempt->halves = halves_open(&trace, nf_main_column(experiment->trace->pieces->series)->name);
+    attempt->halves = halves_open(&trace, experiment->trace->main->column->name);
     trace_close(&trace);
     attempt->control = (struct control){
         xasprintf("%s", nf_series_change(series).text), OUTCOME_NOT_TRIED, {NAN, NAN}};
@@ -207,7 +207,7 @@ void judge_controls(const struct pools *pools, const struct pool *pool,
         return;
     struct experiment experiment = {
         .trace = baseline,
-        .baseline = halves_open(baseline, nf_main_column(baseline->pieces->series)->name),
+        .baseline = halves_open(baseline, baseline->main->column->name),
     };
     for (size_t i = 0; i < pools->count && experiment.count < MAX_CONTROLS; i++)
         if (baseline_of(pools, &pools->items[i]) == pool)

@@ -8,43 +8,22 @@
 #define FEW_STALLS 3    /* their variance is at most this many times that of the largest alone */
 #define LEAST_MOVE 0.05 /* of the minimum */
 
-struct ensemble {
-    double min, range, variance, outliers;
-    bool smi, interrupt;
-};
-
 struct tally {
     size_t count;
     double variance;
-    struct ensemble worst;
+    double worst_variance, worst_range;
 };
 
-static double value_of(const struct nf_series *series, const char *name, size_t sample)
-{
-    const struct nf_column *column = nf_find_column(series, name);
-    return column && column->values ? column->values[sample] : NAN;
-}
-
-static struct ensemble ensemble_at(const struct trace *trace, size_t sample)
+static double value_of(const struct trace *trace, const char *name, size_t sample)
 {
     const struct piece *piece = trace_piece(trace, sample);
-    const struct nf_series *series = piece->series;
-    size_t at = sample - piece->first;
-    unsigned flags = trace_flags(trace, sample);
-    return (struct ensemble){
-        value_of(series, "min", at),
-        value_of(series, "range", at),
-        value_of(series, "variance", at),
-        value_of(series, "outliers", at),
-        (flags & NF_FLAG_SMI) || value_of(series, "smis", at) > 0,
-        (flags & NF_FLAGS_DISTURBED) != 0,
-    };
+    const struct nf_column *column = nf_find_column(piece->series, name);
+    return column && column->values ? column->values[sample - piece->first] : NAN;
 }
 
 static void report_stalls(const struct tally *tally, enum cause cause, size_t ensembles,
                           double samples, struct explanation *out)
 {
-    const struct ensemble *worst = &tally->worst;
     struct finding *finding = finding_add(
         out, cause, tally->variance,
         cause == CAUSE_SMI ? "usb=off ends the commonest source; mode=gaps times the rest."
@@ -55,15 +34,15 @@ static void report_stalls(const struct tally *tally, enum cause cause, size_t en
         cause == CAUSE_SMI         ? "which saw an SMI"
         : cause == CAUSE_INTERRUPT ? "which saw an interrupt"
                                    : "with no SMI or interrupt seen",
-        nf_number(worst->range).text, nf_number(worst->variance).text);
+        nf_number(tally->worst_range).text, nf_number(tally->worst_variance).text);
     if (samples == 0) /* the log does not say */
         return;
-    double alone = worst->range * worst->range / samples;
+    double alone = tally->worst_range * tally->worst_range / samples;
     nf_append(finding->text, sizeof finding->text, " One such sample in %s gives %s: %s.",
               nf_number(samples).text, nf_number(alone).text,
-              worst->variance < 1.5 * alone           ? "one stalled sample is all of it"
-              : worst->variance <= FEW_STALLS * alone ? "a few stalls are all of it"
-                                                      : "so there were many");
+              tally->worst_variance < 1.5 * alone           ? "one stalled sample is all of it"
+              : tally->worst_variance <= FEW_STALLS * alone ? "a few stalls are all of it"
+                                                            : "so there were many");
 }
 
 /* Returns the variance of the minima, summed over the ensembles, if they moved; else 0. */
@@ -72,7 +51,7 @@ static double blame_minima(const struct trace *trace, const struct track *minima
 {
     double low = INFINITY, high = 0, squares = 0;
     for (size_t i = 0; i < trace->count; i++) {
-        double min = ensemble_at(trace, i).min;
+        double min = track_value(trace, minima, i);
         low = fmin(low, min);
         high = fmax(high, min);
         squares += (min - minima->centre) * (min - minima->centre);
@@ -89,28 +68,29 @@ static double blame_minima(const struct trace *trace, const struct track *minima
 
 void explain_ensembles(const struct trace *trace, struct explanation *out)
 {
-    struct track minima = trace_track(trace, "min");
-    if (!minima.column)
+    const struct track *minima = trace_track(trace, "min");
+    if (!minima)
         return;
     struct tally tallies[CAUSE_COUNT] = {0};
     const struct nf_series *series = trace->pieces->series;
     double samples = series->ensemble_samples, total = 0, calm = 0;
     /* The resolution test's minima rise by design. */
     if (strcmp(series->workload, NF_RESOLUTION_WORKLOAD) != 0)
-        total = blame_minima(trace, &minima, out);
+        total = blame_minima(trace, minima, out);
     for (size_t i = 0; i < trace->count; i++) {
-        struct ensemble one = ensemble_at(trace, i);
-        struct tally *tally = &tallies[one.smi         ? CAUSE_SMI
-                                       : one.interrupt ? CAUSE_INTERRUPT
-                                                       : CAUSE_UNEXPLAINED];
-        total += one.variance;
-        if (!(one.outliers > 0 && one.variance > 0)) {
-            calm += one.variance;
+        double variance = value_of(trace, "variance", i);
+        struct tally *tally = &tallies[stall_cause(trace, i)];
+        total += variance;
+        if (!(value_of(trace, "outliers", i) > 0 && variance > 0)) {
+            calm += variance;
             continue;
         }
         tally->count++;
-        tally->variance += one.variance;
-        tally->worst = one.variance > tally->worst.variance ? one : tally->worst;
+        tally->variance += variance;
+        if (variance > tally->worst_variance) {
+            tally->worst_variance = variance;
+            tally->worst_range = value_of(trace, "range", i);
+        }
     }
     for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (tallies[cause].count > 0)

@@ -28,11 +28,12 @@ struct gaps {
     double lost;
 };
 
-static enum cause cause_of(const struct nf_series *series, size_t gap)
+enum cause stall_cause(const struct trace *trace, size_t sample)
 {
-    const struct nf_column *smis = nf_find_role(series, NF_ROLE_SMIS);
-    unsigned flags = series->flags ? series->flags[gap] : 0;
-    if ((flags & NF_FLAG_SMI) || (smis && smis->values && smis->values[gap] > 0))
+    const struct piece *piece = trace_piece(trace, sample);
+    const struct nf_column *smis = nf_find_role(piece->series, NF_ROLE_SMIS);
+    unsigned flags = trace_flags(trace, sample);
+    if ((flags & NF_FLAG_SMI) || (smis && smis->values && smis->values[sample - piece->first] > 0))
         return CAUSE_SMI;
     return flags & NF_FLAGS_DISTURBED ? CAUSE_INTERRUPT : CAUSE_UNEXPLAINED;
 }
@@ -43,10 +44,9 @@ static struct gaps gaps_with(const struct trace *trace, enum cause cause)
     gaps.starts = xcalloc(2 * MANY_VALUES, sizeof *gaps.starts);
     gaps.lengths = gaps.starts + MANY_VALUES;
     for (size_t i = 0; i < trace->count; i++) {
-        const struct piece *piece = trace_piece(trace, i);
-        if (cause_of(piece->series, i - piece->first) != cause)
+        if (stall_cause(trace, i) != cause)
             continue;
-        double length = nf_main_column(piece->series)->values[i - piece->first];
+        double length = track_value(trace, trace->main, i);
         if (gaps.count < MANY_VALUES) {
             gaps.starts[gaps.count] = trace->has_start ? trace_start(trace, i) : 0;
             gaps.lengths[gaps.count] = length;

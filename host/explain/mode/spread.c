@@ -38,19 +38,17 @@ static void find_centre(struct half *half)
 struct halves halves_open(const struct trace *trace, const char *column)
 {
     struct halves halves = {0};
-    if (trace->count == 0 || !trace_track(trace, column).column)
-        return halves;
-    for (const struct piece *piece = trace->pieces; piece < trace->pieces + trace->piece_count;
-         piece++) {
-        const struct nf_series *series = piece->series;
-        const double *values = nf_find_column(series, column)->values;
+    const struct track *track = trace_track(trace, column);
+    for (size_t piece = 0; track && piece < trace->piece_count; piece++) {
+        const struct nf_series *series = trace->pieces[piece].series;
         for (size_t side = 0; side < 2; side++) {
             struct half *half = &halves.of[side];
             struct span part = span_part((struct span){0, series->round_count}, side, 2);
             half->rounds =
                 xreallocarray(half->rounds, half->count + part.count + 1, sizeof *half->rounds);
             for (size_t i = part.first; i < part.first + part.count; i++)
-                half->rounds[half->count++] = figures_of(series, values, &series->rounds[i]);
+                half->rounds[half->count++] =
+                    figures_of(series, track->values[piece], &series->rounds[i]);
         }
     }
     find_centre(&halves.of[0]);
