@@ -54,6 +54,7 @@ struct probe probe_open(const struct inquiry *inquiry)
     probe.units = spans_cut(rounds, LEAST_UNIT,
                             rounds.count < ENOUGH_UNITS ? 4 * ENOUGH_UNITS / rounds.count : 1);
     probe.unit_levels = levels_of(inquiry->residual, probe.units);
+    probe.signal = xcalloc(inquiry->trace->count, sizeof *probe.signal);
     return probe;
 }
 
@@ -62,6 +63,7 @@ void probe_close(struct probe *probe)
     free(probe->stretches.items);
     free(probe->units.items);
     free(probe->unit_levels);
+    free(probe->signal);
 }
 
 static void add_pair(struct pairs *pairs, double x, double y)
@@ -71,9 +73,9 @@ static void add_pair(struct pairs *pairs, double x, double y)
 }
 
 /* Both as distances from their own stretch's median, which takes out whatever moves slowly. */
-static struct pairs local_pairs(const struct probe *probe, const float *signal)
+static struct pairs local_pairs(const struct probe *probe)
 {
-    const float *residual = probe->inquiry->residual;
+    const float *signal = probe->signal, *residual = probe->inquiry->residual;
     size_t most = 2 * MANY_VALUES / probe->stretches.count, room = 0;
     for (size_t i = 0; i < probe->stretches.count; i++)
         room += NF_MIN(most, probe->stretches.items[i].count);
@@ -181,11 +183,10 @@ static double gain_of(struct pairs pairs, const struct fit *fit, struct fit_rule
     return gain >= USEFUL * moved ? gain / pairs.count : 0;
 }
 
-static struct fit fit_samples(const struct probe *probe, const float *signal,
-                              struct fit_rules rules)
+static struct fit fit_samples(const struct probe *probe, struct fit_rules rules)
 {
     struct fit fit = {0};
-    struct pairs pairs = local_pairs(probe, signal);
+    struct pairs pairs = local_pairs(probe);
     /* Each median that was taken out ties its stretch's samples together, and costs one of them. */
     double freedom = 1 - (probe->stretches.count - 1.0) / NF_MAX(pairs.count, 1);
     if (pow(either_split_p(probe, pairs, rules.may_fall, &fit), freedom) < rules.alpha) {
@@ -231,12 +232,12 @@ static void centre_pairs(struct pairs pairs)
     free(x);
 }
 
-static struct fit fit_units(const struct probe *probe, const float *signal, struct fit_rules rules)
+static struct fit fit_units(const struct probe *probe, struct fit_rules rules)
 {
     struct fit fit = {.between = true};
     struct pairs pairs = {0, xcalloc(probe->units.count, sizeof *pairs.items)};
     for (size_t i = 0; i < probe->units.count; i++)
-        add_pair(&pairs, level_of(signal, probe->units.items[i]), probe->unit_levels[i]);
+        add_pair(&pairs, level_of(probe->signal, probe->units.items[i]), probe->unit_levels[i]);
     if (probe->inquiry->trace->rounds.count < ENOUGH_UNITS)
         rules.steepest = fmin(rules.steepest, STEEPEST_FOR_FEW);
     if (correlation_p(pairs) < rules.alpha) {
@@ -249,11 +250,11 @@ static struct fit fit_units(const struct probe *probe, const float *signal, stru
     return fit;
 }
 
-struct fit fit_signal(const struct probe *probe, const float *signal, struct fit_rules rules)
+struct fit fit_signal(const struct probe *probe, struct fit_rules rules)
 {
-    struct fit samples = fit_samples(probe, signal, rules), units = {0};
+    struct fit samples = fit_samples(probe, rules), units = {0};
     if (samples.gain > 0 || groups_differ(probe->inquiry, probe->units))
-        units = fit_units(probe, signal, rules);
+        units = fit_units(probe, rules);
     /* One slope that holds at both levels gains at both. */
     if (samples.gain > 0 && fabs(units.slope - samples.slope) < fabs(samples.slope) / 4) {
         samples.gain += units.gain;
@@ -262,12 +263,12 @@ struct fit fit_signal(const struct probe *probe, const float *signal, struct fit
     return units.gain > samples.gain ? units : samples;
 }
 
-double fit_subtract(const struct probe *probe, const struct fit *fit, const float *signal)
+double fit_subtract(const struct probe *probe, const struct fit *fit)
 {
     float *residual = probe->inquiry->residual;
     double moved = 0;
     if (fit->between) {
-        double *levels = levels_of(signal, probe->units);
+        double *levels = levels_of(probe->signal, probe->units);
         for (size_t i = 0; i < probe->units.count; i++)
             levels[i] *= fit->slope;
         moved = subtract_levels(residual, probe->units, levels);
@@ -275,8 +276,8 @@ double fit_subtract(const struct probe *probe, const struct fit *fit, const floa
         return moved;
     }
     for (size_t i = 0; i < probe->inquiry->trace->count; i++) {
-        residual[i] -= (float)predicted(fit, signal[i]);
-        moved += isnan(residual[i]) ? 0 : capped(fabs(predicted(fit, signal[i])));
+        residual[i] -= (float)predicted(fit, probe->signal[i]);
+        moved += isnan(residual[i]) ? 0 : capped(fabs(predicted(fit, probe->signal[i])));
     }
     return moved;
 }

@@ -9,6 +9,7 @@ struct probe {
     struct spans stretches; /* a choice of the steady ones */
     struct spans units;     /* rounds, or parts of them if they are few */
     double *unit_levels;
+    float *signal; /* the caller fills in each signal to test, one value per sample */
 };
 
 struct fit {
@@ -28,7 +29,7 @@ struct fit_rules {
 struct probe probe_open(const struct inquiry *inquiry);
 void probe_close(struct probe *probe);
 
-struct fit fit_signal(const struct probe *probe, const float *signal, struct fit_rules rules);
+struct fit fit_signal(const struct probe *probe, struct fit_rules rules);
 /* Takes the fit out of the residual, and returns the sum of what that moved. */
-double fit_subtract(const struct probe *probe, const struct fit *fit, const float *signal);
+double fit_subtract(const struct probe *probe, const struct fit *fit);
 #endif

@@ -3,7 +3,6 @@
 #include "host/explain/cause/association.h"
 #include "host/explain/method/chance.h"
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MOST_COUNTERS 3
@@ -50,8 +49,8 @@ static size_t count_role(const struct trace *trace, enum nf_role role)
     return count;
 }
 
-/* The column of this role that fits best. The signal is left holding its values. */
-static struct suspect best_suspect(const struct probe *probe, enum nf_role role, float *signal)
+/* The column of this role that fits best. The probe is left holding its values. */
+static struct suspect best_suspect(const struct probe *probe, enum nf_role role)
 {
     const struct trace *trace = probe->inquiry->trace;
     struct fit_rules rules = {ALPHA / count_role(trace, role),
@@ -61,13 +60,13 @@ static struct suspect best_suspect(const struct probe *probe, enum nf_role role,
          track++) {
         if (!has_role(trace->pieces->series, track->column, role))
             continue;
-        track_load(trace, track, signal);
-        struct fit fit = fit_signal(probe, signal, rules);
+        track_load(trace, track, probe->signal);
+        struct fit fit = fit_signal(probe, rules);
         if (fit.gain > best.fit.gain)
             best = (struct suspect){track, fit};
     }
     if (best.track)
-        track_load(trace, best.track, signal);
+        track_load(trace, best.track, probe->signal);
     return best;
 }
 
@@ -100,29 +99,14 @@ static bool blame_role(struct inquiry *inquiry, enum nf_role role, enum cause ca
     if (count_role(inquiry->trace, role) == 0)
         return false;
     struct probe probe = probe_open(inquiry);
-    float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
-    struct suspect suspect = best_suspect(&probe, role, signal);
+    struct suspect suspect = best_suspect(&probe, role);
     bool found = suspect.track != NULL;
     for (size_t i = 0; found && i < inquiry->out->finding_count; i++)
         found = strcmp(inquiry->out->findings[i].counter, suspect.track->column->name) != 0;
     if (found)
-        report(inquiry, cause, &suspect, fit_subtract(&probe, &suspect.fit, signal));
-    free(signal);
+        report(inquiry, cause, &suspect, fit_subtract(&probe, &suspect.fit));
     probe_close(&probe);
     return found;
-}
-
-/* For a signal that is no column. Returns the excess that it took out, or 0, and frees the signal.
- */
-static double take_out(struct inquiry *inquiry, float *signal, struct fit_rules rules,
-                       struct fit *fit)
-{
-    struct probe probe = probe_open(inquiry);
-    *fit = fit_signal(&probe, signal, rules);
-    double excess = fit->gain > 0 ? account(inquiry, fit_subtract(&probe, fit, signal)) : 0;
-    probe_close(&probe);
-    free(signal);
-    return excess;
 }
 
 static void blame_checksums(struct inquiry *inquiry)
@@ -132,16 +116,18 @@ static void blame_checksums(struct inquiry *inquiry)
     /* A workload that goes on from where it stopped flags all but each round's first sample. */
     if (flagged == 0 || flagged + trace->rounds.count >= trace->count)
         return;
-    float *signal = xcalloc(trace->count, sizeof *signal), usual = 2 * flagged > trace->count;
+    struct probe probe = probe_open(inquiry);
+    float usual = 2 * flagged > trace->count;
     for (size_t i = 0; i < trace->count; i++)
-        signal[i] = (float)((trace_flags(trace, i) & NF_FLAG_WORK) != 0) - usual;
-    struct fit fit;
-    double excess = take_out(inquiry, signal, (struct fit_rules){ALPHA, INFINITY, true}, &fit);
-    if (excess > 0)
-        finding_add(inquiry->out, CAUSE_WORK, excess, NEXT_FOR_WORK,
+        probe.signal[i] = (float)((trace_flags(trace, i) & NF_FLAG_WORK) != 0) - usual;
+    struct fit fit = fit_signal(&probe, (struct fit_rules){ALPHA, INFINITY, true});
+    if (fit.gain > 0)
+        finding_add(inquiry->out, CAUSE_WORK, account(inquiry, fit_subtract(&probe, &fit)),
+                    NEXT_FOR_WORK,
                     "The work differs: %zu sample%s returned another checksum than the round's "
                     "first, and the time is %s.",
                     flagged, nf_plural(flagged), signed_percent(fit.slope).text);
+    probe_close(&probe);
 }
 
 /* With no count of cycles, the clock is known only for each round as a whole. */
@@ -157,16 +143,17 @@ static void blame_round_clocks(struct inquiry *inquiry)
     if (slowest == 0 || fastest < slowest * (1 + MARGIN) ||
         nf_find_role(trace->pieces->series, NF_ROLE_CYCLES))
         return;
-    float *signal = xcalloc(trace->count, sizeof *signal);
+    struct probe probe = probe_open(inquiry);
     for (size_t i = 0; i < trace->count; i++)
-        signal[i] = (float)(fastest / fmax(trace_round(trace, i)->evidence.khz, slowest) - 1);
-    struct fit fit;
-    double excess = take_out(inquiry, signal, (struct fit_rules){ALPHA, 1.5, false}, &fit);
-    if (excess > 0)
-        finding_add(inquiry->out, CAUSE_FREQUENCY, excess, "freq=base pins the clock on the image.",
+        probe.signal[i] = (float)(fastest / fmax(trace_round(trace, i)->evidence.khz, slowest) - 1);
+    struct fit fit = fit_signal(&probe, (struct fit_rules){ALPHA, 1.5, false});
+    if (fit.gain > 0)
+        finding_add(inquiry->out, CAUSE_FREQUENCY, account(inquiry, fit_subtract(&probe, &fit)),
+                    "freq=base pins the clock on the image.",
                     "Slow rounds are associated with a slower clock, which was measured between "
                     "%s and %s MHz.",
                     nf_number(slowest / 1000).text, nf_number(fastest / 1000).text);
+    probe_close(&probe);
 }
 
 /* An emulator's time is an exact count of instructions, so all of its spread is work. */
@@ -219,9 +206,7 @@ const char *find_symptom(const struct inquiry *inquiry)
     if (count_role(inquiry->trace, NF_ROLE_SYMPTOM) == 0)
         return NULL;
     struct probe probe = probe_open(inquiry);
-    float *signal = xcalloc(inquiry->trace->count, sizeof *signal);
-    const struct track *track = best_suspect(&probe, NF_ROLE_SYMPTOM, signal).track;
-    free(signal);
+    const struct track *track = best_suspect(&probe, NF_ROLE_SYMPTOM).track;
     probe_close(&probe);
     return track ? track->column->name : NULL;
 }
