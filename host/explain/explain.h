@@ -9,18 +9,19 @@
 #define MAX_FINDINGS 12
 #define MAX_CONTROLS 16
 
+/* In their order among equals: what acted, then what counted it, then only where it showed. */
 enum cause {
+    CAUSE_CONTROL,
     CAUSE_WORK,
     CAUSE_FREQUENCY,
-    CAUSE_INTERRUPT,
     CAUSE_SMI,
+    CAUSE_INTERRUPT,
     CAUSE_WARMUP,
-    CAUSE_REGIME,
-    CAUSE_ROUND,
     CAUSE_LAYOUT,
     CAUSE_PERIODIC,
     CAUSE_COUNTER,
-    CAUSE_CONTROL,
+    CAUSE_REGIME,
+    CAUSE_ROUND,
     CAUSE_UNEXPLAINED,
     CAUSE_COUNT
 };

@@ -7,15 +7,8 @@
 #define ALIKE  1.25 /* findings within this ratio may describe the same excess */
 
 const char *const cause_names[CAUSE_COUNT] = {
-    "work",  "frequency", "interrupt", "smi",     "warmup",  "regime",
-    "round", "layout",    "periodic",  "counter", "control", "unexplained",
-};
-
-/* Among equals: what acted, then what counted it, then only where it showed. */
-static const unsigned precedence[CAUSE_COUNT] = {
-    [CAUSE_CONTROL] = 0,   [CAUSE_WORK] = 1,   [CAUSE_FREQUENCY] = 2, [CAUSE_SMI] = 3,
-    [CAUSE_INTERRUPT] = 4, [CAUSE_WARMUP] = 5, [CAUSE_LAYOUT] = 6,    [CAUSE_PERIODIC] = 7,
-    [CAUSE_COUNTER] = 8,   [CAUSE_REGIME] = 9, [CAUSE_ROUND] = 10,    [CAUSE_UNEXPLAINED] = 11,
+    "control", "work",     "frequency", "smi",    "interrupt", "warmup",
+    "layout",  "periodic", "counter",   "regime", "round",     "unexplained",
 };
 
 static int strongest_first(const void *left, const void *right)
@@ -23,7 +16,7 @@ static int strongest_first(const void *left, const void *right)
     const struct finding *a = left, *b = right;
     if ((a->cause == CAUSE_CONTROL) == (b->cause == CAUSE_CONTROL) && a->share != b->share)
         return a->share > b->share ? -1 : 1;
-    return (int)precedence[a->cause] - (int)precedence[b->cause];
+    return (int)a->cause - (int)b->cause;
 }
 
 void findings_sort(struct explanation *out)
@@ -56,8 +49,7 @@ static void level_twins(struct explanation *out)
     for (struct finding *a = out->findings; a < end; a++)
         for (struct finding *b = out->findings; b < end; b++)
             if ((a->cause == CAUSE_COUNTER) != (b->cause == CAUSE_COUNTER) &&
-                precedence[a->cause] >= precedence[CAUSE_WARMUP] &&
-                precedence[a->cause] < precedence[b->cause] && b->share > a->share &&
+                a->cause >= CAUSE_WARMUP && a->cause < b->cause && b->share > a->share &&
                 b->share < ALIKE * a->share)
                 b->share = a->share;
 }
