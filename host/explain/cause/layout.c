@@ -3,7 +3,6 @@
 #include "core/summary.h"
 #include "host/explain/cause/causes.h"
 #include "host/explain/method/chance.h"
-#include "host/stats/ranks.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,6 @@
 
 struct placed {
     uint64_t key[5]; /* the three addresses, the seed of the pages, and the run */
-    const struct nf_layout *layout;
     size_t round;
     double level;
 };
@@ -28,12 +26,10 @@ struct placements {
     struct spans layouts;
 };
 
-struct bit_test {
-    size_t count;
-    const struct placed **members;
-    double *values;
-    unsigned bit; /* the best, as part * BITS + bit */
-    double p;
+struct layout_test {
+    unsigned bit; /* the one that sorts the rounds best, as part * BITS + bit */
+    double bit_p;
+    double agree_p; /* for the agreement of the rounds that share a layout */
 };
 
 static int by_key(const void *left, const void *right)
@@ -52,7 +48,6 @@ static struct placements place_rounds(const struct inquiry *inquiry)
         const struct nf_layout *at = &trace_round(trace, span.first)->layout;
         all.rounds[all.count] = (struct placed){
             {at->stack, at->heap, at->code, at->pages, trace_piece(trace, span.first)->first},
-            at,
             i,
             level_of(inquiry->residual, span)};
         all.count += !isnan(all.rounds[all.count].level) && (at->stack | at->heap | at->code);
@@ -72,35 +67,30 @@ static bool has_bit(const struct placed *round, unsigned bit)
     return round->key[bit / BITS] >> bit % BITS & 1;
 }
 
-static double bit_score(const struct bit_test *test, const double *values, unsigned bit)
-{
-    double sums[2] = {0}, counts[2] = {0};
-    for (size_t i = 0; i < test->count; i++) {
-        sums[has_bit(test->members[i], bit)] += values[i];
-        counts[has_bit(test->members[i], bit)]++;
-    }
-    if (counts[0] == 0 || counts[1] == 0)
-        return 0;
-    return pow(sums[1] / counts[1] - sums[0] / counts[0], 2) * counts[0] * counts[1];
-}
-
-static unsigned best_bit(const struct bit_test *test, const double *values, double *best)
+/* *best gets how far apart that bit sets the values, one for each of these rounds. */
+static unsigned best_bit(const struct placed *rounds, const double *values, size_t count,
+                         double *best)
 {
     unsigned chosen = 0;
     *best = 0;
     for (unsigned bit = 0; bit < BITS * ARRAY_LEN(nf_layout_part_names); bit++) {
-        double score = bit_score(test, values, bit);
+        double sums[2] = {0}, counts[2] = {0};
+        for (size_t i = 0; i < count; i++) {
+            sums[has_bit(&rounds[i], bit)] += values[i];
+            counts[has_bit(&rounds[i], bit)]++;
+        }
+        /* NaN, and so never the best, for a bit that does not move. */
+        double score = pow(sums[1] / counts[1] - sums[0] / counts[0], 2) * counts[0] * counts[1];
         chosen = score > *best ? bit : chosen;
         *best = fmax(*best, score);
     }
     return chosen;
 }
 
-static double best_bit_score(const double *values, size_t count, const void *context)
+static double best_bit_score(const double *values, size_t count, const void *rounds)
 {
-    (void)count;
     double best;
-    best_bit(context, values, &best);
+    best_bit(rounds, values, count, &best);
     return best;
 }
 
@@ -111,33 +101,29 @@ static const struct placed *typical_round(const struct placements *all, size_t l
     return &all->rounds[span.first + (span.count - 1) / 2];
 }
 
-/* Tests the address bits on at most `each` rounds of a layout. *agree_p is the p-value for those
- * rounds' agreeing with each other. */
-static struct bit_test test_layouts(const struct placements *all, size_t each, double margin,
-                                    double *agree_p)
+/* Tests at most `each` rounds of a layout: the typical one, or the fastest and the slowest. */
+static struct layout_test test_layouts(const struct placements *all, size_t each, double margin)
 {
-    size_t picks = NF_MIN(all->layouts.count, MOST_LAYOUTS);
-    const struct placed *members[2 * MOST_LAYOUTS];
+    size_t picks = NF_MIN(all->layouts.count, MOST_LAYOUTS), count = 0;
+    struct placed rounds[2 * MOST_LAYOUTS];
     double values[2 * MOST_LAYOUTS], score;
     struct span groups[MOST_LAYOUTS];
-    struct bit_test test = {.members = members, .values = values};
     for (size_t i = 0; i < picks; i++) {
         size_t layout = pick_index(i, picks, all->layouts.count);
-        groups[i] = (struct span){test.count, NF_MIN(each, all->layouts.items[layout].count)};
-        for (size_t j = 0; j < groups[i].count; j++, test.count++) {
-            struct span span = all->layouts.items[layout];
-            members[test.count] = each == 1 ? typical_round(all, layout)
-                                            : &all->rounds[span.first + j * (span.count - 1)];
-            values[test.count] = members[test.count]->level;
+        struct span span = all->layouts.items[layout];
+        groups[i] = (struct span){count, NF_MIN(each, span.count)};
+        for (size_t j = 0; j < groups[i].count; j++, count++) {
+            rounds[count] = each == 1 ? *typical_round(all, layout)
+                                      : all->rounds[span.first + j * (span.count - 1)];
+            values[count] = rounds[count].level;
         }
     }
-    soften(values, test.count, margin);
-    if (agree_p)
-        *agree_p = permutation_p(values, test.count, between_groups, &(struct spans){picks, groups},
-                                 LAYOUT_ALPHA / 2);
-    return (struct bit_test){
-        .bit = best_bit(&test, values, &score),
-        .p = permutation_p(values, test.count, best_bit_score, &test, LAYOUT_ALPHA),
+    soften(values, count, margin);
+    return (struct layout_test){
+        best_bit(rounds, values, count, &score),
+        permutation_p(values, count, best_bit_score, rounds, LAYOUT_ALPHA),
+        permutation_p(values, count, between_groups, &(struct spans){picks, groups},
+                      LAYOUT_ALPHA / 2),
     };
 }
 
@@ -177,15 +163,16 @@ static void name_part(const struct inquiry *inquiry, const struct placements *al
                       struct finding *finding)
 {
     uint64_t parts = inquiry->trace->pieces->series->settings[NF_CONTROL_LAYOUT].asked.value;
-    struct bit_test test = test_layouts(all, 1, inquiry->margin, NULL);
+    struct layout_test test = test_layouts(all, 1, inquiry->margin);
     char bits[160] = "";
-    bool certain = list_twin_bits(all, test.bit, bits, sizeof bits) == 1 && test.p <= PART_ALPHA;
+    bool certain =
+        list_twin_bits(all, test.bit, bits, sizeof bits) == 1 && test.bit_p <= PART_ALPHA;
     double levels[2];
     bit_levels(all, test.bit, levels);
     double apart = fabs(levels[1] - levels[0]);
     if (certain)
         finding->part = nf_layout_part_names[test.bit / BITS];
-    if (certain || (test.p <= 10 * PART_ALPHA && apart > 0))
+    if (certain || (test.bit_p <= 10 * PART_ALPHA && apart > 0))
         nf_append(finding->text, sizeof finding->text,
                   " They are sorted by %s, the slower being %s against the faster%s", bits,
                   signed_percent(apart / (1 + fmin(levels[0], levels[1]))).text,
@@ -212,11 +199,12 @@ static void report(struct inquiry *inquiry, const struct placements *all, bool a
             levels[round[j].round] = agree ? typical->level : by_bit[has_bit(typical, bit)];
         slowest = typical->level > slowest->level ? typical : slowest;
     }
-    const struct nf_run *run = trace_piece(trace, trace->rounds.items[slowest->round].first)->run;
+    size_t sample = trace->rounds.items[slowest->round].first;
     char next[160];
     nf_format(next, sizeof next,
               "mode=investigate proves which part; seed=%llu placement=%u runs the slowest alone.",
-              (unsigned long long)run->seed.value, slowest->layout->index);
+              (unsigned long long)trace_piece(trace, sample)->run->seed.value,
+              trace_round(trace, sample)->layout.index);
     double excess = subtract_levels(inquiry->residual, trace->rounds, levels);
     struct finding *finding = finding_add(
         inquiry->out, CAUSE_LAYOUT, account(inquiry, excess), unless_investigated(inquiry, next),
@@ -233,11 +221,10 @@ bool blame_layout(struct inquiry *inquiry)
     struct placements all = place_rounds(inquiry);
     bool found = all.layouts.count > inquiry->trace->runs.count;
     if (found) {
-        double agree_p;
-        struct bit_test test = test_layouts(&all, 2, inquiry->margin, &agree_p);
-        found = fmin(agree_p, test.p) <= LAYOUT_ALPHA;
+        struct layout_test test = test_layouts(&all, 2, inquiry->margin);
+        found = fmin(test.agree_p, test.bit_p) <= LAYOUT_ALPHA;
         if (found)
-            report(inquiry, &all, agree_p <= LAYOUT_ALPHA, test.bit);
+            report(inquiry, &all, test.agree_p <= LAYOUT_ALPHA, test.bit);
     }
     free(all.rounds);
     free(all.layouts.items);
