@@ -4,7 +4,6 @@
 #include "host/explain/cause/causes.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
-#include <stdlib.h>
 
 #define WIDE 0.05 /* a spread that people will ask about, even with one mode */
 
@@ -47,12 +46,10 @@ static void explain_pool(const struct pools *pools, const struct pool *pool,
         .spread = NAN,
         .unexplained = NAN,
     };
-    if (pool->failed) {
-        char *failure = pool_failure(pool);
+    if (pool->failed)
         notes_add(&out->notes, "%s: %s",
-                  trace.count ? "A run is left out" : "There is nothing to explain", failure);
-        free(failure);
-    }
+                  trace.count ? "A run is left out" : "There is nothing to explain",
+                  pool_failure(pool));
     if (trace.count > 0)
         explain_trace(pools, pool, &trace, out);
     else if (pool->count > 0 && pool_run(pool)->mode == NF_MODE_GAPS)

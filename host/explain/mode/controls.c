@@ -51,17 +51,14 @@ static void add_attempt(struct experiment *experiment, const struct pool *pool,
     struct trace trace = trace_open(pool);
     if (series->changed == NF_CONTROL_LAYOUT)
         attempt->held_parts = NF_VARY_ALL & ~series->settings[NF_CONTROL_LAYOUT].asked.value;
-    attempt->halves = halves_open(&trace, experiment->trace->main->column->name);
+    attempt->halves = halves_of(&trace, experiment->trace->main->column->name);
     trace_close(&trace);
     attempt->control = (struct control){
         xasprintf("%s", nf_series_change(series).text), OUTCOME_NOT_TRIED, {NAN, NAN}};
-    if (pool->count == 0) {
-        char *why = pool_failure(pool);
-        note_untried(experiment->trace, series, why, out);
-        free(why);
-    } else if (has_rounds(&experiment->baseline) && !has_rounds(&attempt->halves)) {
+    if (pool->count == 0)
+        note_untried(experiment->trace, series, pool_failure(pool), out);
+    else if (has_rounds(&experiment->baseline) && !has_rounds(&attempt->halves))
         notes_add(&out->notes, "%s has too few rounds to be judged.", attempt->control.word);
-    }
 }
 
 static enum outcome judge(const struct halves *baseline, const struct attempt *attempt,
@@ -73,14 +70,14 @@ static enum outcome judge(const struct halves *baseline, const struct attempt *a
     if (fmax(removal->before, removal->after) < MARGIN / 2)
         return OUTCOME_NO_EFFECT;
     if (fmax(removal->share[0], removal->share[1]) <= -1 &&
-        removal_p(control, baseline, 0, 1, alpha) <= alpha)
+        removal_p(control, baseline, 0, alpha) <= alpha)
         return OUTCOME_ADDS_SPREAD;
     if (removal->share[0] < LEAST_SHARE || removal->before < MARGIN / 2)
         return OUTCOME_NO_EFFECT;
     bool confirmed = removal->share[1] >= LEAST_SHARE &&
                      removal->before - removal->after >= MARGIN / 2 &&
-                     removal_p(baseline, control, 1, 1, CONFIRM_ALPHA / 10) <= CONFIRM_ALPHA &&
-                     removal_p(baseline, control, 0, 1, alpha / 2) <= alpha;
+                     removal_p(baseline, control, 1, CONFIRM_ALPHA / 10) <= CONFIRM_ALPHA &&
+                     removal_p(baseline, control, 0, alpha / 2) <= alpha;
     return confirmed ? OUTCOME_CONFIRMED : OUTCOME_NOT_CONFIRMED;
 }
 
@@ -165,14 +162,9 @@ static void report(const struct attempt *attempt, struct explanation *out)
 static void retire_open_questions(struct explanation *out)
 {
     double proved = out->findings->share;
-    size_t kept = 0;
-    for (size_t i = 0; i < out->finding_count; i++) {
-        struct finding finding = out->findings[i];
-
-        if (finding.cause != CAUSE_UNEXPLAINED || proved < MOST_OF_IT)
-            out->findings[kept++] = finding;
-    }
-    out->finding_count = kept;
+    struct finding *rest = finding_with(out, CAUSE_UNEXPLAINED);
+    if (rest && proved >= MOST_OF_IT)
+        memmove(rest, rest + 1, (out->findings + --out->finding_count - rest) * sizeof *rest);
     out->unexplained = fmin(out->unexplained, 1 - proved);
 }
 
@@ -207,7 +199,7 @@ void judge_controls(const struct pools *pools, const struct pool *pool,
         return;
     struct experiment experiment = {
         .trace = baseline,
-        .baseline = halves_open(baseline, baseline->main->column->name),
+        .baseline = halves_of(baseline, baseline->main->column->name),
     };
     for (size_t i = 0; i < pools->count && experiment.count < MAX_CONTROLS; i++)
         if (baseline_of(pools, &pools->items[i]) == pool)
@@ -228,7 +220,4 @@ void judge_controls(const struct pools *pools, const struct pool *pool,
         notes_add(&out->notes,
                   "With so few rounds it cannot tell what the controls do: use rounds=24 or more.");
     conclude(&experiment, out);
-    for (size_t i = 0; i < experiment.count; i++)
-        halves_close(&experiment.attempts[i].halves);
-    halves_close(&experiment.baseline);
 }

@@ -35,7 +35,7 @@ static void find_centre(struct half *half)
     free(medians);
 }
 
-struct halves halves_open(const struct trace *trace, const char *column)
+struct halves halves_of(const struct trace *trace, const char *column)
 {
     struct halves halves = {0};
     const struct track *track = trace_track(trace, column);
@@ -54,12 +54,6 @@ struct halves halves_open(const struct trace *trace, const char *column)
     find_centre(&halves.of[0]);
     find_centre(&halves.of[1]);
     return halves;
-}
-
-void halves_close(struct halves *halves)
-{
-    free(halves->of[0].rounds);
-    free(halves->of[1].rounds);
 }
 
 /* The baseline's rounds, and then the control's. */
@@ -135,9 +129,9 @@ static double baseline_mean(const double *values, size_t count, const void *cont
 
 /* Rounds that ran side by side share their noise, which only makes this test stricter. */
 double removal_p(const struct halves *baseline, const struct halves *control, size_t from,
-                 size_t to, double alpha)
+                 double alpha)
 {
-    struct spreads spreads = spreads_of(baseline, control, from, to);
+    struct spreads spreads = spreads_of(baseline, control, from, 1);
     double p = permutation_p(spreads.values, spreads.count, baseline_mean, &spreads, alpha);
     free(spreads.values);
     return p;

@@ -28,15 +28,14 @@ struct removal {
 };
 
 /* Leaves flagged samples out. Has no rounds unless every run has the column. */
-struct halves halves_open(const struct trace *trace, const char *column);
-void halves_close(struct halves *halves);
+struct halves halves_of(const struct trace *trace, const char *column);
 
 /* A round's spread is its width and its median's distance from the centre. Both sides have at least
  * LEAST_HALF rounds in each half. */
 struct removal removal_of(const struct halves *baseline, const struct halves *control);
-/* The p-value for a control with no less spread than the baseline, in halves `from` to `to`. */
+/* The p-value for a control with no less spread than the baseline, from this half on. */
 double removal_p(const struct halves *baseline, const struct halves *control, size_t from,
-                 size_t to, double alpha);
+                 double alpha);
 
 /* Marks the first half's rounds whose layout is far slower than the rest in both halves, by more
  * than chance, and counts them. Too few of those move no mean. */
