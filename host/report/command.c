@@ -1,6 +1,6 @@
 #include "host/cli/files.h"
 #include "host/compare/options.h"
-#include "host/report/report.h"
+#include "host/report/parts.h"
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>

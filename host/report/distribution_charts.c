@@ -99,9 +99,8 @@ void draw_histogram(FILE *out, const struct section *section)
     plot_end(out);
     write_legend(out, section);
     const struct side *side = &section->layers[0].side;
-    html_text(
-        out, "Share of samples by %s.%s", word_counter(side->column, side_column(side)->unit).text,
-        bins->bulk_end - bins->bulk_first < bins->bin_count ? " Shaded bins widen outwards." : "");
+    html(out, "Share of samples by %s.%s", word_counter(side->column, side_column(side)->unit).text,
+         bins->bulk_end - bins->bulk_first < bins->bin_count ? " Shaded bins widen outwards." : "");
     figure_end(out);
 }
 
@@ -169,7 +168,7 @@ void draw_tails(FILE *out, const struct section *section)
     }
     plot_end(out);
     write_legend(out, section);
-    html_text(out, "Percentiles of %s above the median. The dot is the maximum.",
-              section->layers[0].side.tail_column);
+    html(out, "Percentiles of %s above the median. The dot is the maximum.",
+         section->layers[0].side.tail_column);
     figure_end(out);
 }

@@ -1,12 +1,13 @@
 #include "host/report/html.h"
-#include "core/text.h"
+#include <assert.h>
+#include <stdarg.h>
 #include <string.h>
 
-static void write_escaped(FILE *out, const char *format, va_list args)
+#define LONGEST_TEXT 2047 /* bounds the size of a section */
+
+static void write_escaped(FILE *out, const char *text)
 {
-    char text[2048];
-    nf_vformat(text, sizeof text, format, args);
-    for (const char *at = text; *at; at++) {
+    for (const char *at = text; *at && at - text < LONGEST_TEXT; at++) {
         if (strchr("&<>\"", *at))
             fputs(*at == '&' ? "&amp;" : *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&quot;", out);
         else
@@ -14,44 +15,34 @@ static void write_escaped(FILE *out, const char *format, va_list args)
     }
 }
 
-void html_text(FILE *out, const char *format, ...)
+void html(FILE *out, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    write_escaped(out, format, args);
+    for (const char *at = format; *at; at++) {
+        if (*at != '%' || *++at == '%') {
+            putc(*at, out);
+        } else if (*at == 's') {
+            write_escaped(out, va_arg(args, const char *));
+        } else {
+            assert(at[0] == 'z' && at[1] == 'u');
+            fprintf(out, "%zu", va_arg(args, size_t));
+            at++;
+        }
+    }
     va_end(args);
-}
-
-void html_element(FILE *out, const char *tag, const char *format, ...)
-{
-    fprintf(out, "<%s>", tag);
-    va_list args;
-    va_start(args, format);
-    write_escaped(out, format, args);
-    va_end(args);
-    fprintf(out, "</%.*s>", (int)strcspn(tag, " "), tag);
-}
-
-void html_tag(FILE *out, const char *style, const char *text)
-{
-    fprintf(out, "<span class=\"tag %s\">", style);
-    html_text(out, "%s", text);
-    fputs("</span> ", out);
 }
 
 void html_key(FILE *out, size_t colour, const char *text)
 {
-    fprintf(out, "<span class=\"key c%zu\">", colour);
-    html_text(out, "%s", text);
-    fputs("</span> ", out);
+    html(out, "<span class=\"key c%zu\">%s</span> ", colour, text);
 }
 
 void html_table(FILE *out, const char *first, const char *const *headings, size_t count)
 {
-    fputs("<div class=scroll><table><tr>", out);
-    html_element(out, "th", "%s", first);
+    html(out, "<div class=scroll><table><tr><th>%s</th>", first);
     for (size_t i = 0; i < count; i++)
-        html_element(out, "th", "%s", headings[i]);
+        html(out, "<th>%s</th>", headings[i]);
     fputs("</tr>\n", out);
 }
 

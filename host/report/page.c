@@ -1,7 +1,6 @@
 /* Which sections the page has, and their order. */
 #include "core/fields.h"
 #include "host/report/parts.h"
-#include "host/report/report.h"
 #include <stdlib.h>
 
 /* No section starts later. The largest possible one takes under 500 kB. */
@@ -78,23 +77,21 @@ static void write_head(const struct page *page)
                      "<meta http-equiv=Content-Security-Policy "
                      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
           out);
-    html_element(out, "title", "noisefloor: %s", page->study.results[A]->runs->file);
+    html(out, "<title>noisefloor: %s</title>", page->study.results[A]->runs->file);
     fprintf(out, "\n<style>\n%s</style></head><body>\n", report_style);
     fputs("<header><h1>noisefloor <span>report</span></h1>\n", out);
     for (int side = A; side < page->side_count; side++) {
         fputs("<p class=soft>", out);
         if (page->side_count > 1)
             html_key(out, side, side == A ? "A" : "B");
-        html_text(out, "%s", word_runs(page->study.results[side]).text);
-        fputs("</p>\n", out);
+        html(out, "%s</p>\n", word_runs(page->study.results[side]).text);
     }
     fputs("</header><main>\n", out);
 }
 
 static void write_field(void *out, const char *key, const char *value)
 {
-    html_element(out, "dt", "%s", key);
-    html_element(out, "dd", "%s", value);
+    html(out, "<dt>%s</dt><dd>%s</dd>", key, value);
 }
 
 static void write_facts(FILE *out, const struct results *results, const char *suffix)

@@ -1,9 +1,15 @@
-/* The parts of the page. */
+/* One self-contained HTML page, and its parts. */
 #ifndef NF_HOST_REPORT_PARTS_H
 #define NF_HOST_REPORT_PARTS_H
 #include "host/compare/wording.h"
 #include "host/explain/explain.h"
 #include "host/report/plot.h"
+
+#define PAGE_START "<!DOCTYPE html>"
+
+/* b may be NULL. The stream can tell its position, which is how the page is kept under 2 MB. */
+void report_write(FILE *out, const struct results *a, const struct results *b,
+                  const struct compare_options *options);
 
 /* One series of one side. */
 struct layer {

@@ -22,12 +22,10 @@ void plot_wash(FILE *out, double from, double to);
 /* Points gathered in cells: any number of them takes bounded room, and each leaves a mark. */
 struct cloud {
     size_t width, height;
-    uint32_t *counts; /* column by column */
+    uint32_t *plain, *flagged; /* counts, column by column */
 };
-struct cloud cloud_new(size_t width, size_t height);
-void cloud_add(struct cloud *cloud, double x, double y);
-/* Draws the cells that hold a point and at least this share of their column's fullest cell. */
-void cloud_draw(FILE *out, const struct cloud *cloud, double least_share, const char *style,
-                size_t colour);
-void cloud_free(struct cloud *cloud);
+struct cloud cloud_begin(size_t width, size_t height);
+void cloud_add(struct cloud *cloud, double x, double y, bool flagged);
+/* Draws it, and frees it. */
+void cloud_end(FILE *out, struct cloud *cloud, size_t colour);
 #endif

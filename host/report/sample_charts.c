@@ -39,34 +39,22 @@ static struct axis value_axis(const struct pool *pool, const char *name, double 
     return axis_lens(low, median, high, knee, column->quantity != NF_EVENTS, least_gap);
 }
 
-struct clouds {
-    struct cloud plain, flagged;
-};
-
 /* Without a column for x, that is the sample's number. */
-static struct clouds gather(const struct side *side, const struct axis *x, const char *x_column,
-                            const struct axis *y, size_t width, size_t height)
+static void draw_cloud(FILE *out, const struct layer *layer, const struct axis *x,
+                       const char *x_column, const struct axis *y, size_t width, size_t height)
 {
-    struct clouds clouds = {cloud_new(width, height), cloud_new(width, height)};
+    const struct side *side = &layer->side;
+    struct cloud cloud = cloud_begin(width, height);
     size_t number = 0;
     for (size_t run = 0; run < side->pool->count; run++) {
         const struct nf_series *series = side->pool->members[run].series;
         const double *xs = x_column ? values_of(series, x_column) : NULL;
         const double *ys = values_of(series, side->column);
         for (size_t i = 0; i < series->sample_count; i++, number++)
-            cloud_add(series->flags && series->flags[i] ? &clouds.flagged : &clouds.plain,
-                      axis_place(x, xs ? xs[i] : number + 0.5), axis_place(y, ys[i]));
+            cloud_add(&cloud, axis_place(x, xs ? xs[i] : number + 0.5), axis_place(y, ys[i]),
+                      series->flags && series->flags[i]);
     }
-    return clouds;
-}
-
-static void draw_clouds(FILE *out, struct clouds clouds, size_t colour)
-{
-    cloud_draw(out, &clouds.plain, 0, "cloud", colour);
-    cloud_draw(out, &clouds.plain, 0.2, "dense", colour);
-    cloud_draw(out, &clouds.flagged, 0, "flagged", colour);
-    cloud_free(&clouds.plain);
-    cloud_free(&clouds.flagged);
+    cloud_end(out, &cloud, layer->colour);
 }
 
 static void write_flag_legend(FILE *out, const struct pool *pool)
@@ -76,8 +64,7 @@ static void write_flag_legend(FILE *out, const struct pool *pool)
         for (size_t i = 0; i < pool->count; i++)
             count += nf_count_flagged(pool->members[i].series, 1u << bit);
         if (count)
-            html_element(out, "span class=\"key bad\"", "%zu flagged %s", count,
-                         nf_flag_names[bit]);
+            html(out, "<span class=\"key bad\">%zu flagged %s</span>", count, nf_flag_names[bit]);
     }
 }
 
@@ -152,17 +139,16 @@ void draw_timeline(FILE *out, const struct layer *layer, size_t detail, bool wid
     plot_begin(out, titled(layer, "Samples in time order", "").text, wide, &x, &y);
     for (size_t i = 1; i < count; i += 2)
         plot_wash(out, axis_place(&x, stretches[i].from), axis_place(&x, stretches[i].to));
-    draw_clouds(out, gather(side, &x, NULL, &y, (wide ? 4 : 2) * detail, detail), layer->colour);
+    draw_cloud(out, layer, &x, NULL, &y, (wide ? 4 : 2) * detail, detail);
     draw_levels(out, stretches, count, &x, &y);
     if (by_round)
         draw_run_boundaries(out, pool, &x);
     plot_end(out);
     write_flag_legend(out, pool);
-    html_text(out, "In %s, magnified around the median.",
-              word_counter(side->column, side_column(side)->unit).text);
+    html(out, "In %s, magnified around the median.",
+         word_counter(side->column, side_column(side)->unit).text);
     if (count > 1)
-        html_text(out, " Each stripe is a %s, with a line at its median.",
-                  by_round ? "round" : "run");
+        html(out, " Each stripe is a %s, with a line at its median.", by_round ? "round" : "run");
     figure_end(out);
 }
 
@@ -196,12 +182,11 @@ void draw_counter(FILE *out, const struct layer *layer, const char *counter, siz
     struct axis x = value_axis(side->pool, counter, X_GAP);
     struct axis y = value_axis(side->pool, side->column, Y_GAP);
     plot_begin(out, titled(layer, "Against ", counter).text, false, &x, &y);
-    draw_clouds(out, gather(side, &x, counter, &y, 3 * detail / 2, detail), layer->colour);
+    draw_cloud(out, layer, &x, counter, &y, 3 * detail / 2, detail);
     plot_end(out);
-    html_text(out, "Each sample's %s (up) against its %s (across).", side->column, counter);
+    html(out, "Each sample's %s (up) against its %s (across).", side->column, counter);
     const struct nf_column *column = nf_find_column(pool_series(side->pool), counter);
     if (column->state != NF_COLUMN_OK)
-        html_text(out, " That counter is %s: %s", nf_column_state_names[column->state],
-                  column->note);
+        html(out, " That counter is %s: %s", nf_column_state_names[column->state], column->note);
     figure_end(out);
 }

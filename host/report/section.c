@@ -7,28 +7,28 @@ void write_notes(FILE *out, const struct notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++) {
         fputs(i == 0 ? "<ul>" : "", out);
-        html_element(out, "li", "%s", notes->items[i]);
+        html(out, "<li>%s</li>", notes->items[i]);
         fputs(i + 1 == notes->count ? "</ul>\n" : "", out);
     }
 }
 
 void write_left_out(FILE *out, size_t count, const char *noun)
 {
-    html_element(out, "p class=soft",
-                 "To keep the page small, it leaves out %s here; --series GLOB picks others.",
-                 word_count(count, noun).text);
+    html(out,
+         "<p class=soft>To keep the page small, it leaves out %s here; --series GLOB picks "
+         "others.</p>",
+         word_count(count, noun).text);
 }
 
 void write_finding(FILE *out, const char *lead, const struct finding *finding)
 {
-    fputs("<div class=finding><p>", out);
-    html_tag(out, "soft", cause_names[finding->cause]);
+    html(out, "<div class=finding><p><span class=\"tag soft\">%s</span> ",
+         cause_names[finding->cause]);
     if (*lead)
-        html_element(out, "b", "%s: ", lead);
-    html_text(out, "%s", finding->text);
-    fputs("</p>", out);
+        html(out, "<b>%s: </b>", lead);
+    html(out, "%s</p>", finding->text);
     if (*finding->next)
-        html_element(out, "p class=soft", "Next: %s", finding->next);
+        html(out, "<p class=soft>Next: %s</p>", finding->next);
     fputs("</div>\n", out);
 }
 
@@ -36,16 +36,15 @@ void write_figure_cells(FILE *out, const struct layer *layer)
 {
     const struct side *side = &layer->side;
     if (!side->column) {
-        html_element(out, "td colspan=7 class=bad", "%s",
-                     side->pool->failed ? nf_status_names[side->pool->failed->status]
-                                        : "no values");
+        html(out, "<td colspan=7 class=bad>%s</td>",
+             side->pool->failed ? nf_status_names[side->pool->failed->status] : "no values");
         return;
     }
     struct nf_number cells[FIGURE_COLUMNS];
     word_figures(&side->figures, cells);
     nf_append(cells[1].text, sizeof cells[1].text, " %s", side_column(side)->unit);
     for (size_t i = 0; i < FIGURE_COLUMNS; i++)
-        html_element(out, "td", "%s", cells[i].text);
+        html(out, "<td>%s</td>", cells[i].text);
 }
 
 struct phrase layer_name(const struct page *page, const struct layer *layer)
@@ -58,9 +57,9 @@ struct phrase layer_name(const struct page *page, const struct layer *layer)
 
 static void write_comparison(FILE *out, const struct comparison *comparison)
 {
-    html_element(out, "p", "Verdict: %s", word_verdict(comparison).text);
+    html(out, "<p>Verdict: %s</p>", word_verdict(comparison).text);
     if (comparison->os_cost)
-        html_element(out, "p", "%s", comparison->os_cost);
+        html(out, "<p>%s</p>", comparison->os_cost);
     write_notes(out, &comparison->notes);
 }
 
@@ -78,10 +77,10 @@ static void write_precision(FILE *out, const struct layer *layer)
         if (!isfinite(interval.low + interval.high))
             break;
         if (i == 0)
-            html_text(out, " 95%% intervals within these samples%s%s:", *layer->label ? " of " : "",
-                      layer->label);
-        html_text(out, " %s %s to %s.", quantiles[i].name, nf_number(interval.low).text,
-                  nf_number(interval.high).text);
+            html(out, " 95%% intervals within these samples%s%s:", *layer->label ? " of " : "",
+                 layer->label);
+        html(out, " %s %s to %s.", quantiles[i].name, nf_number(interval.low).text,
+             nf_number(interval.high).text);
     }
     free(samples.copy);
 }
@@ -94,13 +93,12 @@ static void write_figures(FILE *out, const struct section *section)
         fputs("<tr><td>", out);
         html_key(out, layer->colour, *layer->label ? layer->label : layer->side.column);
         if (section->comparison && names_differ(section->comparison))
-            html_text(out, "%s", layer->side.pool->name);
+            html(out, "%s", layer->side.pool->name);
         write_figure_cells(out, layer);
         fputs("</tr>\n", out);
     }
     html_table_end(out);
-    fputs("<p class=soft>", out);
-    html_text(out, "%s", word_tails(&section->layers[0].side).text);
+    html(out, "<p class=soft>%s", word_tails(&section->layers[0].side).text);
     for (const struct layer *layer = section->layers; layer < end; layer++)
         write_precision(out, layer);
     fputs("</p>\n", out);
@@ -110,8 +108,8 @@ static void write_explanation(FILE *out, const struct layer *layer)
 {
     const struct nf_column *column = side_column(&layer->side);
     if (column->state != NF_COLUMN_OK)
-        html_element(out, "p class=undecided", "%s is %s: %s", column->name,
-                     nf_column_state_names[column->state], column->note);
+        html(out, "<p class=undecided>%s is %s: %s</p>", column->name,
+             nf_column_state_names[column->state], column->note);
     const struct explanation *explanation = layer->explanation;
     for (size_t i = 0; i < explanation->finding_count; i++)
         write_finding(out, layer->label, &explanation->findings[i]);
@@ -142,16 +140,13 @@ void write_section(const struct page *page, const struct section *section)
 {
     FILE *out = page->out;
     const struct layer *end = section->layers + section->layer_count;
-    fprintf(out, "<section id=s%zu>", section->number);
-    html_element(out, "h2", "%s", section->name);
+    html(out, "<section id=s%zu><h2>%s</h2>", section->number, section->name);
     if (section->comparison)
         write_comparison(out, section->comparison);
-    for (const struct layer *layer = section->layers; layer < end; layer++) {
-        char *failure = layer->side.pool->failed ? pool_failure(layer->side.pool) : NULL;
-        if (failure)
-            html_element(out, "p class=bad", "%s: %s", layer_name(page, layer).text, failure);
-        free(failure);
-    }
+    for (const struct layer *layer = section->layers; layer < end; layer++)
+        if (layer->side.pool->failed)
+            html(out, "<p class=bad>%s: %s</p>", layer_name(page, layer).text,
+                 pool_failure(layer->side.pool));
     if (section->layers[0].side.column) {
         write_figures(out, section);
         /* Many series share the page's bytes. */

@@ -135,7 +135,7 @@ static const struct point *draw_chart(FILE *out, const struct point *first, cons
     plot_end(out);
     for (size_t i = 0; i < count; i++)
         html_key(out, i, starts[i]->curve);
-    html_text(out, "Medians, with a whisker towards p99.");
+    html(out, "Medians, with a whisker towards p99.");
     figure_end(out);
     return starts[count];
 }

@@ -7,11 +7,9 @@
 #define MOST_OS_COSTS 3
 #define TABLE_BYTES   150000
 
-static void write_link(FILE *out, const struct section *section, const char *name)
+static void write_row_start(FILE *out, const struct section *section, const char *name)
 {
-    fprintf(out, "<td class=name><a href=\"#s%zu\">", section->number);
-    html_text(out, "%s", name);
-    fputs("</a>", out);
+    html(out, "<tr><td class=name><a href=\"#s%zu\">%s</a>", section->number, name);
 }
 
 /* The least trusted run speaks for its side. */
@@ -25,8 +23,7 @@ static void write_trust(const struct page *page, int side)
     fputs(page->study.count ? "<p class=soft>" : "<p class=lead>", page->out);
     if (page->side_count > 1)
         html_key(page->out, side, side == A ? "A" : "B");
-    html_text(page->out, "%s", text);
-    fputs("</p>\n", page->out);
+    html(page->out, "%s</p>\n", text);
 }
 
 /* The interval against the margin, on a scale that all rows share. */
@@ -63,11 +60,10 @@ static void write_ratios(const struct page *page)
     for (long end = ftell(out) + TABLE_BYTES; shown < study->count && !page_past(page, end);
          shown++) {
         const struct comparison *comparison = &study->comparisons[shown];
-        fputs("<tr>", out);
-        write_link(out, &page->sections[shown], comparison->sides[B].pool->name);
-        fputs("<td>", out);
-        html_tag(out, verdict_names[comparison->verdict], verdict_names[comparison->verdict]);
-        html_element(out, "td", "%s", word_ratio(comparison->ratio).text);
+        write_row_start(out, &page->sections[shown], comparison->sides[B].pool->name);
+        const char *verdict = verdict_names[comparison->verdict];
+        html(out, "<td><span class=\"tag %s\">%s</span> <td>%s</td>", verdict, verdict,
+             word_ratio(comparison->ratio).text);
         write_forest(out, comparison, reach);
         fputs("</tr>\n", out);
     }
@@ -81,9 +77,9 @@ static void write_comparison(const struct page *page)
     const struct study *study = &page->study;
     if (study->count + study->unmatched_count == 0)
         return;
-    html_element(page->out, "p class=lead", "B against A: %s.", word_tally(study).text);
+    html(page->out, "<p class=lead>B against A: %s.</p>", word_tally(study).text);
     if (study->unfair.count) {
-        html_element(page->out, "h3 class=undecided", "What makes this comparison unfair");
+        html(page->out, "<h3 class=undecided>What makes this comparison unfair</h3>");
         write_notes(page->out, &study->unfair);
     }
     if (study->count)
@@ -108,14 +104,14 @@ static void write_leading_findings(const struct page *page)
             if (!layer->explanation->finding_count || count++ >= MOST_FINDINGS)
                 continue;
             if (count == 1)
-                html_element(page->out, "h3", "Why it varies");
+                html(page->out, "<h3>Why it varies</h3>");
             write_finding(page->out, layer_name(page, layer).text,
                           &layer->explanation->findings[0]);
         }
     }
     if (count > MOST_FINDINGS)
-        html_element(page->out, "p class=soft", "%zu more series %s findings, given below.",
-                     count - MOST_FINDINGS, count - MOST_FINDINGS == 1 ? "has" : "have");
+        html(page->out, "<p class=soft>%zu more series %s findings, given below.</p>",
+             count - MOST_FINDINGS, count - MOST_FINDINGS == 1 ? "has" : "have");
 }
 
 void write_verdict(const struct page *page)
@@ -140,8 +136,7 @@ void write_overview(const struct page *page)
          shown++) {
         const struct section *section = &page->sections[shown];
         for (size_t i = 0; i < section->layer_count; i++) {
-            fputs("<tr>", out);
-            write_link(out, section, layer_name(page, &section->layers[i]).text);
+            write_row_start(out, section, layer_name(page, &section->layers[i]).text);
             write_figure_cells(out, &section->layers[i]);
             fputs("</tr>\n", out);
         }
