@@ -131,24 +131,24 @@ static enum exit_code run_events(struct args *args)
     struct nf_error error;
     struct cores cores;
     size_t shown = 0;
+    bool with_vendor = all || file || args->count > 0;
     if (file && !json_events_load(file, &events, &error))
         die("%s", error.text);
     choose_cores(core, &events, &cores);
     for (const struct cpu_id *cpu = cores.items; cpu < cores.items + cores.count; cpu++) {
         size_t before = events.count;
         shown += print_portable(cpu, args);
-        if (!all && !file && args->count == 0)
-            continue;
-        if (!file)
+        if (with_vendor && !file) {
             libpfm_list(cpu->core, &events);
-        if (!file && events.count == before)
-            notice("libpfm4 does not know %s; give its vendor's names with --events-file",
-                   cpu->core);
+            if (events.count == before)
+                notice("libpfm4 does not know %s; give its vendor's names with --events-file",
+                       cpu->core);
+        }
         shown += print_vendor(&events, cpu->core, args);
     }
     if (shown == 0)
         notice("no event matches; try fewer words, or another --core");
-    else if (!all && !file && args->count == 0)
+    else if (!with_vendor)
         nf_print(
             write_stdout,
             "Sets: default, diagnostic, none. Add a WORD, or --all, for the vendor's names.\n");

@@ -1,4 +1,4 @@
-#include "host/events/file_cores.h"
+/* Which cores a JSON file of events is for. The files do not say, but their names do. */
 #include "host/cli/cli.h"
 #include "host/events/cores.h"
 #include <ctype.h>
@@ -12,38 +12,34 @@ static const struct product {
     const char *name;
     struct file_cores cores;
 } products[] = {
-#define ONE(core)                                                                                  \
-    {                                                                                              \
-        .plain = (core)                                                                            \
-    }
-    {"nehalemep", ONE("nehalem")},
-    {"nehalemex", ONE("nehalem-ex")},
-    {"westmereep-sp", ONE("westmere")},
-    {"westmereep-dp", ONE("westmere-ep")},
-    {"westmereex", ONE("westmere-ep")},
-    {"jaketown", ONE("sandybridge-ep")},
-    {"ivytown", ONE("ivybridge-ep")},
-    {"haswellx", ONE("haswell-ep")},
-    {"broadwellx", ONE("broadwell-ep")},
-    {"broadwellde", ONE("broadwell-ep")},
-    {"skylakex", ONE("skylake-sp")},
-    {"cascadelakex", ONE("skylake-sp")},
-    {"tigerlake", ONE("icelake")},
-    {"rocketlake", ONE("icelake")},
-    {"icelakex", ONE("icelake-sp")},
-    {"emeraldrapids", ONE("sapphirerapids")},
-    {"elkhartlake", ONE("tremont")},
-    {"snowridgex", ONE("tremont")},
-    {"alderlaken", ONE("gracemont")},
-    {"sierraforest", ONE("crestmont")},
-    {"grandridge", ONE("crestmont")},
-    {"clearwaterforest", ONE("darkmont")},
-    {"amdzen1", ONE("zen1")},
-    {"amdzen2", ONE("zen2")},
-    {"amdzen3", ONE("zen3")},
-    {"amdzen4", ONE("zen4")},
-    {"amdzen5", ONE("zen5")},
-    {"amdzen6", ONE("zen6")},
+    {"nehalemep", {.plain = "nehalem"}},
+    {"nehalemex", {.plain = "nehalem-ex"}},
+    {"westmereep-sp", {.plain = "westmere"}},
+    {"westmereep-dp", {.plain = "westmere-ep"}},
+    {"westmereex", {.plain = "westmere-ep"}},
+    {"jaketown", {.plain = "sandybridge-ep"}},
+    {"ivytown", {.plain = "ivybridge-ep"}},
+    {"haswellx", {.plain = "haswell-ep"}},
+    {"broadwellx", {.plain = "broadwell-ep"}},
+    {"broadwellde", {.plain = "broadwell-ep"}},
+    {"skylakex", {.plain = "skylake-sp"}},
+    {"cascadelakex", {.plain = "skylake-sp"}},
+    {"tigerlake", {.plain = "icelake"}},
+    {"rocketlake", {.plain = "icelake"}},
+    {"icelakex", {.plain = "icelake-sp"}},
+    {"emeraldrapids", {.plain = "sapphirerapids"}},
+    {"elkhartlake", {.plain = "tremont"}},
+    {"snowridgex", {.plain = "tremont"}},
+    {"alderlaken", {.plain = "gracemont"}},
+    {"sierraforest", {.plain = "crestmont"}},
+    {"grandridge", {.plain = "crestmont"}},
+    {"clearwaterforest", {.plain = "darkmont"}},
+    {"amdzen1", {.plain = "zen1"}},
+    {"amdzen2", {.plain = "zen2"}},
+    {"amdzen3", {.plain = "zen3"}},
+    {"amdzen4", {.plain = "zen4"}},
+    {"amdzen5", {.plain = "zen5"}},
+    {"amdzen6", {.plain = "zen6"}},
     {"alderlake", {NULL, "goldencove", "gracemont", NULL}},
     {"meteorlake", {NULL, "redwoodcove", "crestmont", NULL}},
     {"lunarlake", {NULL, "lioncove", "skymont", NULL}},

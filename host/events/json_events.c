@@ -1,7 +1,7 @@
 /* Intel's perfmon files and Linux's pmu-events share one format, in which numbers are strings. */
 #include "host/cli/cli.h"
 #include "host/cli/files.h"
-#include "host/events/file_cores.h"
+#include "host/events/cores.h"
 #include "host/events/vendor.h"
 #include <dirent.h>
 #include <json-c/json.h>
@@ -105,27 +105,21 @@ static bool load_path(const char *path, const struct file_cores *cores,
     int count = scandir(path, &names, is_json, alphasort);
     if (count < 0)
         return load_file(path, cores, events, error);
-    bool loaded = true;
-    for (int i = 0; i < count; i++) {
-        char *file = xasprintf("%s/%s", path, names[i]->d_name);
-        loaded = loaded && load_file(file, cores, events, error);
-        free(file);
-        free(names[i]);
-    }
-    free(names);
-    return loaded;
+    for (int i = 0; i < count; i++)
+        if (!load_file(xasprintf("%s/%s", path, names[i]->d_name), cores, events, error))
+            return false;
+    return true;
 }
 
 bool json_events_load(const char *argument, struct vendor_events *events, struct nf_error *error)
 {
     struct file_cores cores;
     char *path;
-    bool loaded =
-        file_cores_find(argument, &path, &cores, error) && load_path(path, &cores, events, error);
-    free(path);
-    return loaded && (events->count > 0 ||
-                      nf_fail(error,
-                              "%s has no events of a core; give a perfmon *_core.json file, or "
-                              "one processor's folder of pmu-events",
-                              argument));
+    if (!file_cores_find(argument, &path, &cores, error) || !load_path(path, &cores, events, error))
+        return false;
+    return events->count > 0 ||
+           nf_fail(error,
+                   "%s has no events of a core; give a perfmon *_core.json file, or "
+                   "one processor's folder of pmu-events",
+                   argument);
 }

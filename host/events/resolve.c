@@ -3,7 +3,6 @@
 #include "host/events/cores.h"
 #include "host/events/vendor.h"
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -61,15 +60,6 @@ static void append_event(struct resolver *resolver, const char *name, struct ven
     append_item(resolver, item);
 }
 
-static void find(const struct resolver *resolver, const char *name, struct vendor_events *found)
-{
-    if (!resolver->json_file)
-        libpfm_find(name, found);
-    for (size_t i = 0; i < resolver->from_file.count; i++)
-        if (strcasecmp(resolver->from_file.items[i].name, name) == 0)
-            vendor_add(found, resolver->from_file.items[i]);
-}
-
 /* By spelling alone, perf's generic names are nearest to events that count something else. */
 static const char *nearest_to_perf_name(const char *name)
 {
@@ -109,7 +99,11 @@ static bool refuse_unknown(const struct resolver *resolver, const char *name,
 static bool resolve_name(struct resolver *resolver, const char *name, struct nf_error *error)
 {
     struct vendor_events found = {0};
-    find(resolver, name, &found);
+    if (!resolver->json_file)
+        libpfm_find(name, &found);
+    for (size_t i = 0; i < resolver->from_file.count; i++)
+        if (strcasecmp(resolver->from_file.items[i].name, name) == 0)
+            vendor_add(&found, resolver->from_file.items[i]);
     if (found.count == 0)
         return refuse_unknown(resolver, name, error);
 
@@ -126,7 +120,6 @@ static bool resolve_name(struct resolver *resolver, const char *name, struct nf_
             append_event(resolver, name, event, end);
         usable += event->core != NULL;
     }
-    free(found.items);
     if (usable == 0 && obstacle)
         return nf_fail(error, "cannot count '%s': %s", name, obstacle);
     return usable > 0 ||
@@ -158,8 +151,6 @@ bool events_resolve(const char *list, const char *json_file, bool for_this_cpu, 
     *out = '\0';
     if (for_this_cpu)
         cores_of_this_machine(&resolver.here);
-    bool resolved = (!json_file || json_events_load(json_file, &resolver.from_file, error)) &&
-                    resolve_items(&resolver, list, error);
-    free(resolver.from_file.items);
-    return resolved;
+    return (!json_file || json_events_load(json_file, &resolver.from_file, error)) &&
+           resolve_items(&resolver, list, error);
 }

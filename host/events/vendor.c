@@ -1,6 +1,6 @@
 #include "host/events/vendor.h"
-#include "host/cli/cli.h"
 #include "host/events/cores.h"
+#include "host/model/results.h"
 
 /* Intel's lists give a fixed counter's event the select 0, which no general counter knows. */
 static void replace_fixed(struct vendor_event *event)
@@ -26,9 +26,6 @@ void vendor_add(struct vendor_events *events, struct vendor_event event)
         event.code &= ~EVENT_INVERT; /* the hardware ignores it */
     if (event.code & ~EVENT_CODE_BITS)
         event.obstacle = "it needs select bits that we do not program";
-    if (events->count == events->capacity) {
-        events->capacity = 2 * events->capacity + 64;
-        events->items = xreallocarray(events->items, events->capacity, sizeof event);
-    }
+    events->items = grow_array(events->items, events->count, events->count + 1, sizeof event);
     events->items[events->count++] = event;
 }

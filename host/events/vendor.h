@@ -13,7 +13,7 @@ struct vendor_event {
 
 /* Starts as all zeros. */
 struct vendor_events {
-    size_t count, capacity;
+    size_t count;
     struct vendor_event *items;
 };
 
