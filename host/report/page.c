@@ -1,32 +1,13 @@
 /* Which sections the page has, and their order. */
 #include "core/fields.h"
 #include "host/report/parts.h"
-#include <stdlib.h>
 
 /* No section starts later. The largest possible one takes under 500 kB. */
 #define SECTIONS_END 1450000
 
 extern const char report_style[];
 
-static struct section *add_section(struct page *page, const char *name)
-{
-    struct section *section = &page->sections[page->section_count];
-    *section = (struct section){.number = page->section_count++, .name = name};
-    return section;
-}
-
-static void add_layer(struct section *section, struct side side, int which, bool labelled,
-                      const struct explanation *explanation)
-{
-    section->layers[section->layer_count++] = (struct layer){
-        .side = side,
-        .explanation = explanation,
-        .label = !labelled    ? ""
-                 : which == A ? "A"
-                              : "B",
-        .colour = which,
-    };
-}
+static const char *const side_names[SIDES] = {"A", "B"};
 
 static struct side lone_side(const struct pool *pool)
 {
@@ -43,29 +24,31 @@ static void plan_sections(struct page *page)
     const struct study *study = &page->study;
     struct explanations explanations[SIDES] = {explain_pools(&study->pools[A]),
                                                explain_pools(&study->pools[B])};
-    size_t most = study->pools[A].count + study->pools[B].count + 1;
-    page->sections = xcalloc(most, sizeof *page->sections);
+    size_t most = study->pools[A].count + study->pools[B].count;
+    page->sections = xcalloc(most + 1, sizeof *page->sections);
     bool *compared[SIDES] = {xcalloc(most, sizeof(bool)), xcalloc(most, sizeof(bool))};
     for (size_t i = 0; i < study->count; i++) {
         const struct comparison *comparison = &study->comparisons[i];
-        struct section *section = add_section(page, comparison->name);
-        section->comparison = comparison;
+        struct section *section = &page->sections[page->section_count++];
+        *section = (struct section){comparison->name, comparison, .layer_count = SIDES};
         for (int side = A; side < SIDES; side++) {
             int source = NF_MIN(side, page->side_count - 1);
             size_t index = comparison->sides[side].pool - study->pools[source].items;
-            add_layer(section, comparison->sides[side], side, true,
-                      &explanations[source].series[index]);
+            section->layers[side] =
+                (struct layer){comparison->sides[side], &explanations[source].series[index],
+                               side_names[side], side};
             compared[source][index] = true;
         }
     }
     for (int side = A; side < SIDES; side++) {
         for (size_t i = 0; i < study->pools[side].count; i++) {
+            if (compared[side][i])
+                continue;
             const struct pool *pool = &study->pools[side].items[i];
-            if (!compared[side][i])
-                add_layer(add_section(page, pool->name), lone_side(pool), side,
-                          page->side_count > 1, &explanations[side].series[i]);
+            struct layer layer = {lone_side(pool), &explanations[side].series[i],
+                                  page->side_count > 1 ? side_names[side] : "", side};
+            page->sections[page->section_count++] = (struct section){pool->name, NULL, 1, {layer}};
         }
-        free(compared[side]);
     }
 }
 
@@ -83,7 +66,7 @@ static void write_head(const struct page *page)
     for (int side = A; side < page->side_count; side++) {
         fputs("<p class=soft>", out);
         if (page->side_count > 1)
-            html_key(out, side, side == A ? "A" : "B");
+            html_key(out, side, side_names[side]);
         html(out, "%s</p>\n", word_runs(page->study.results[side]).text);
     }
     fputs("</header><main>\n", out);
@@ -117,8 +100,7 @@ void report_write(FILE *out, const struct results *a, const struct results *b,
     size_t shown = 0;
     while (shown < page.section_count && !page_past(&page, SECTIONS_END))
         write_section(&page, &page.sections[shown++]);
-    if (shown < page.section_count)
-        write_left_out(out, page.section_count - shown, "section");
+    write_left_out(out, page.section_count - shown, "section");
     write_facts(out, a, b ? " of A" : "");
     if (b)
         write_facts(out, b, " of B");

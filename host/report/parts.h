@@ -21,7 +21,6 @@ struct layer {
 
 /* A comparison's two series, or one series alone. */
 struct section {
-    size_t number; /* its anchor */
     const char *name;
     const struct comparison *comparison; /* may be NULL */
     size_t layer_count;
@@ -33,7 +32,7 @@ struct page {
     struct study study;
     int side_count; /* 1 for a single set of runs */
     size_t section_count;
-    struct section *sections;
+    struct section *sections; /* the place of each is its anchor */
 };
 
 /* True once the page is past this many bytes. */
@@ -50,7 +49,7 @@ void write_section(const struct page *page, const struct section *section);
 /* Shared by the verdict and the sections. `lead` names the series, and may be "". */
 void write_finding(FILE *out, const char *lead, const struct finding *finding);
 void write_notes(FILE *out, const struct notes *notes);
-/* Says that this many of something did not fit. */
+/* Says that this many of something did not fit, unless it is none. */
 void write_left_out(FILE *out, size_t count, const char *noun);
 /* The series, with its side if there are two. */
 struct phrase layer_name(const struct page *page, const struct layer *layer);

@@ -14,10 +14,11 @@ void write_notes(FILE *out, const struct notes *notes)
 
 void write_left_out(FILE *out, size_t count, const char *noun)
 {
-    html(out,
-         "<p class=soft>To keep the page small, it leaves out %s here; --series GLOB picks "
-         "others.</p>",
-         word_count(count, noun).text);
+    if (count > 0)
+        html(out,
+             "<p class=soft>To keep the page small, it leaves out %s here; --series GLOB picks "
+             "others.</p>",
+             word_count(count, noun).text);
 }
 
 void write_finding(FILE *out, const char *lead, const struct finding *finding)
@@ -140,7 +141,7 @@ void write_section(const struct page *page, const struct section *section)
 {
     FILE *out = page->out;
     const struct layer *end = section->layers + section->layer_count;
-    html(out, "<section id=s%zu><h2>%s</h2>", section->number, section->name);
+    html(out, "<section id=s%zu><h2>%s</h2>", (size_t)(section - page->sections), section->name);
     if (section->comparison)
         write_comparison(out, section->comparison);
     for (const struct layer *layer = section->layers; layer < end; layer++)

@@ -1,5 +1,4 @@
 /* Series that differ in one number, as curves. */
-
 #include "host/report/parts.h"
 #include <math.h>
 #include <stdlib.h>
@@ -142,7 +141,7 @@ static const struct point *draw_chart(FILE *out, const struct point *first, cons
 
 void write_sweeps(const struct page *page)
 {
-    struct points points = {0};
+    struct points points = {0, xcalloc(1, sizeof *points.items)};
     for (int side = A; side < SIDES; side++) {
         const struct pools *pools = &page->study.pools[side];
         for (size_t i = 0; i < pools->count; i++)
@@ -151,19 +150,15 @@ void write_sweeps(const struct page *page)
                        : page->side_count > 1 ? " in A"
                                               : "");
     }
-    if (points.count) {
-        qsort(points.items, points.count, sizeof *points.items, in_drawing_order);
-        drop_short_curves(&points);
-    }
-    if (points.count) {
-        fputs("<section><h2>Sweeps</h2><div class=charts>", page->out);
-        const struct point *next = points.items, *end = next + points.count;
-        while (next < end && !page_past(page, SWEEPS_END))
-            next = draw_chart(page->out, next, end);
-        fputs("</div>", page->out);
-        if (next < end)
-            write_left_out(page->out, end - next, "point");
-        fputs("</section>\n", page->out);
-    }
-    free(points.items);
+    qsort(points.items, points.count, sizeof *points.items, in_drawing_order);
+    drop_short_curves(&points);
+    if (points.count == 0)
+        return;
+    fputs("<section><h2>Sweeps</h2><div class=charts>", page->out);
+    const struct point *next = points.items, *end = next + points.count;
+    while (next < end && !page_past(page, SWEEPS_END))
+        next = draw_chart(page->out, next, end);
+    fputs("</div>", page->out);
+    write_left_out(page->out, end - next, "point");
+    fputs("</section>\n", page->out);
 }

@@ -7,9 +7,9 @@
 #define MOST_OS_COSTS 3
 #define TABLE_BYTES   150000
 
-static void write_row_start(FILE *out, const struct section *section, const char *name)
+static void write_row_start(FILE *out, size_t section, const char *name)
 {
-    html(out, "<tr><td class=name><a href=\"#s%zu\">%s</a>", section->number, name);
+    html(out, "<tr><td class=name><a href=\"#s%zu\">%s</a>", section, name);
 }
 
 /* The least trusted run speaks for its side. */
@@ -60,7 +60,7 @@ static void write_ratios(const struct page *page)
     for (long end = ftell(out) + TABLE_BYTES; shown < study->count && !page_past(page, end);
          shown++) {
         const struct comparison *comparison = &study->comparisons[shown];
-        write_row_start(out, &page->sections[shown], comparison->sides[B].pool->name);
+        write_row_start(out, shown, comparison->sides[B].pool->name);
         const char *verdict = verdict_names[comparison->verdict];
         html(out, "<td><span class=\"tag %s\">%s</span> <td>%s</td>", verdict, verdict,
              word_ratio(comparison->ratio).text);
@@ -68,8 +68,7 @@ static void write_ratios(const struct page *page)
         fputs("</tr>\n", out);
     }
     html_table_end(out);
-    if (shown < study->count)
-        write_left_out(out, study->count - shown, "comparison");
+    write_left_out(out, study->count - shown, "comparison");
 }
 
 static void write_comparison(const struct page *page)
@@ -136,13 +135,12 @@ void write_overview(const struct page *page)
          shown++) {
         const struct section *section = &page->sections[shown];
         for (size_t i = 0; i < section->layer_count; i++) {
-            write_row_start(out, section, layer_name(page, &section->layers[i]).text);
+            write_row_start(out, shown, layer_name(page, &section->layers[i]).text);
             write_figure_cells(out, &section->layers[i]);
             fputs("</tr>\n", out);
         }
     }
     html_table_end(out);
-    if (shown < page->section_count)
-        write_left_out(out, page->section_count - shown, "row");
+    write_left_out(out, page->section_count - shown, "row");
     fputs("</section>\n", out);
 }
