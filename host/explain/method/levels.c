@@ -3,7 +3,6 @@
 #include "core/summary.h"
 #include "host/cli/cli.h"
 #include <math.h>
-#include <stdlib.h>
 
 #define LEVEL_PICKS 2048
 

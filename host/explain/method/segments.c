@@ -7,7 +7,6 @@
 #include "host/stats/distributions.h"
 #include "host/stats/ranks.h"
 #include <math.h>
-#include <string.h>
 
 #define BLOCKS           256
 #define SHORTEST         3 /* blocks in a segment */

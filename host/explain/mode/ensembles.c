@@ -1,6 +1,5 @@
 /* mode=paoloni: why the white paper's variances are not near zero. A clock change moves the minima.
  * One sample stalled by d leaves them alone, and gives a variance of d^2 / n. */
-#include "core/summary.h"
 #include "host/explain/mode/run_modes.h"
 #include <math.h>
 #include <string.h>
