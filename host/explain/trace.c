@@ -106,7 +106,7 @@ struct trace trace_open(const struct pool *pool)
             strcmp(column->unit, last->unit) == 0)
             add_piece(&trace, pool->members[i].run, pool->members[i].series);
     }
-    if (!last)
+    if (trace.piece_count == 0)
         return trace;
     find_groups(&trace);
     trace.has_start =

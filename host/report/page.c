@@ -66,7 +66,7 @@ static void write_head(const struct page *page)
     for (int side = A; side < page->side_count; side++) {
         fputs("<p class=soft>", out);
         if (page->side_count > 1)
-            html_key(out, side, side_names[side]);
+            html_key(out, side, side == A ? "A" : "B");
         html(out, "%s</p>\n", word_runs(page->study.results[side]).text);
     }
     fputs("</header><main>\n", out);
