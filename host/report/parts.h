@@ -1,21 +1,26 @@
-/* The parts of the page. */
+/* One self-contained HTML page, and its parts. */
 #ifndef NF_HOST_REPORT_PARTS_H
 #define NF_HOST_REPORT_PARTS_H
 #include "host/compare/wording.h"
 #include "host/explain/explain.h"
 #include "host/report/plot.h"
 
+#define PAGE_START "<!DOCTYPE html>"
+
+/* b may be NULL. The stream can tell its position, which is how the page is kept under 2 MB. */
+void report_write(FILE *out, const struct results *a, const struct results *b,
+                  const struct compare_options *options);
+
 /* One series of one side. */
 struct layer {
-    struct side side;                      /* its column is NULL if there is nothing to draw */
-    const struct explanation *explanation; /* may be NULL */
-    const char *label;                     /* "A", "B", or "" where there are no sides */
+    struct side side; /* its column is NULL if there is nothing to draw */
+    const struct explanation *explanation;
+    const char *label; /* "A", "B", or "" where there are no sides */
     size_t colour;
 };
 
 /* A comparison's two series, or one series alone. */
 struct section {
-    size_t number; /* its anchor */
     const char *name;
     const struct comparison *comparison; /* may be NULL */
     size_t layer_count;
@@ -27,7 +32,7 @@ struct page {
     struct study study;
     int side_count; /* 1 for a single set of runs */
     size_t section_count;
-    struct section *sections;
+    struct section *sections; /* the place of each is its anchor */
 };
 
 /* True once the page is past this many bytes. */
@@ -43,8 +48,8 @@ void write_section(const struct page *page, const struct section *section);
 
 /* Shared by the verdict and the sections. `lead` names the series, and may be "". */
 void write_finding(FILE *out, const char *lead, const struct finding *finding);
-void write_notes(FILE *out, char *const *notes, size_t count);
-/* Says that this many of something did not fit. */
+void write_notes(FILE *out, const struct notes *notes);
+/* Says that this many of something did not fit, unless it is none. */
 void write_left_out(FILE *out, size_t count, const char *noun);
 /* The series, with its side if there are two. */
 struct phrase layer_name(const struct page *page, const struct layer *layer);

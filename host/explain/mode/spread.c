@@ -35,33 +35,25 @@ static void find_centre(struct half *half)
     free(medians);
 }
 
-struct halves halves_open(const struct trace *trace, const char *column)
+struct halves halves_of(const struct trace *trace, const char *column)
 {
     struct halves halves = {0};
-    if (trace->count == 0 || !trace_track(trace, column).column)
-        return halves;
-    for (const struct piece *piece = trace->pieces; piece < trace->pieces + trace->piece_count;
-         piece++) {
-        const struct nf_series *series = piece->series;
-        const double *values = nf_find_column(series, column)->values;
+    const struct track *track = trace_track(trace, column);
+    for (size_t piece = 0; track && piece < trace->piece_count; piece++) {
+        const struct nf_series *series = trace->pieces[piece].series;
         for (size_t side = 0; side < 2; side++) {
             struct half *half = &halves.of[side];
             struct span part = span_part((struct span){0, series->round_count}, side, 2);
             half->rounds =
                 xreallocarray(half->rounds, half->count + part.count + 1, sizeof *half->rounds);
             for (size_t i = part.first; i < part.first + part.count; i++)
-                half->rounds[half->count++] = figures_of(series, values, &series->rounds[i]);
+                half->rounds[half->count++] =
+                    figures_of(series, track->values[piece], &series->rounds[i]);
         }
     }
     find_centre(&halves.of[0]);
     find_centre(&halves.of[1]);
     return halves;
-}
-
-void halves_close(struct halves *halves)
-{
-    free(halves->of[0].rounds);
-    free(halves->of[1].rounds);
 }
 
 /* The baseline's rounds, and then the control's. */
@@ -137,9 +129,9 @@ static double baseline_mean(const double *values, size_t count, const void *cont
 
 /* Rounds that ran side by side share their noise, which only makes this test stricter. */
 double removal_p(const struct halves *baseline, const struct halves *control, size_t from,
-                 size_t to, double alpha)
+                 double alpha)
 {
-    struct spreads spreads = spreads_of(baseline, control, from, to);
+    struct spreads spreads = spreads_of(baseline, control, from, 1);
     double p = permutation_p(spreads.values, spreads.count, baseline_mean, &spreads, alpha);
     free(spreads.values);
     return p;
