@@ -1,5 +1,5 @@
 # `make deps` installs what the other goals on its command line need; alone, what the tests and linters need.
-BUILD_PACKAGES += gcc libc6-dev binutils libjson-c-dev libpfm4-dev libstb-dev libxxhash-dev
+BUILD_PACKAGES += gcc libc6-dev binutils libcsv-dev libjson-c-dev libpfm4-dev libstb-dev libxxhash-dev
 TEST_PACKAGES += bats libcmocka-dev jq
 LINT_PACKAGES += clang-format clang-tidy shellcheck
 

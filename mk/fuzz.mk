@@ -19,7 +19,7 @@ $(B)/fuzz/library.a: $(call objects,fuzz,$(FUZZ_SOURCES))
 
 $(B)/fuzz/%_fuzz: $(B)/fuzz/tests/fuzz/%_fuzz.o $(B)/fuzz/library.a
 	$(call step,LINK)
-	$(Q)clang $(FUZZ_FLAGS) -Wl,--gc-sections,-z,start-stop-gc $^ -ljson-c -lm -o $@
+	$(Q)clang $(FUZZ_FLAGS) -Wl,--gc-sections,-z,start-stop-gc $^ -lcsv -ljson-c -lm -o $@
 
 .PHONY: fuzz
 fuzz: $(FUZZERS:=.run) ## fuzz each parser for FUZZ_SECONDS; findings go to build/fuzz

@@ -2,7 +2,7 @@
 # only what it uses, and a test's own definitions come first.
 HOST_FLAGS := $(COMMON_FLAGS) -D_GNU_SOURCE
 HOST_LINK := -Wl,--gc-sections,--as-needed,-z,now
-HOST_LIBS := -ljson-c -lpfm -lm
+HOST_LIBS := -lcsv -ljson-c -lpfm -lm
 
 HOST_SOURCES := $(call sources,core host) $(wildcard arch/*.[cS])
 COMMAND_SOURCES := $(filter %/command.c %_command.c,$(HOST_SOURCES))

@@ -34,6 +34,6 @@ $(B)/reader/libnoisefloor.a: $(call objects,reader,$(filter $(LIBRARY_SOURCES),$
 $(B)/reader/noisefloor: $(call objects,reader,host/cli/main.c \
 		$(filter $(COMMAND_SOURCES),$(READER_SOURCES))) $(B)/reader/libnoisefloor.a
 	$(call step,LINK)
-	$(Q)$(CC) $(HOST_LINK) $(LDFLAGS) $^ -ljson-c -lm -o $@
+	$(Q)$(CC) $(HOST_LINK) $(LDFLAGS) $^ -lcsv -ljson-c -lm -o $@
 
 reader: $(B)/reader/noisefloor ## build only the reading subcommands, on any architecture

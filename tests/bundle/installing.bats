@@ -60,7 +60,7 @@ completions() {
     in_checkout deb
     package=$BUILD/noisefloor_$(noisefloor --version | cut -d' ' -f2)_amd64.deb
     run -0 dpkg-deb --field "$package" Depends
-    for name in libc6 libjson-c libpfm4 binutils qemu-system-x86; do
+    for name in libc6 libcsv libjson-c libpfm4 binutils qemu-system-x86; do
         says "$name"
     done
     dpkg-deb --extract "$package" unpacked
