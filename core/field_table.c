@@ -4,7 +4,7 @@ const char *const nf_warning_names[] = {"other",      "cpus",          "silent-c
                                         "self-check", "machine-check", "scaling"};
 
 static const char *const mode_names[NF_MODE_COUNT] = {"measure", "investigate", "paoloni", "gaps"};
-static const char *const sampling_names[] = {"", "sample", "run"};
+static const char *const sampling_names[] = {"", "sample", "run", "histogram"};
 static const char *const ring_names[] = {"", "all", "user", "kernel"};
 static const char *const role_names[NF_ROLE_COUNT] = {
     "",           "cycles",        "tsc",         "time",        "rate",

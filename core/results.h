@@ -19,6 +19,7 @@ enum nf_sampling {
     NF_SAMPLES_UNSTATED,
     NF_SAMPLES_ARE_PROCESSES,
     NF_SAMPLES_SHARE_A_PROCESS,
+    NF_SAMPLES_ARE_TALLIED, /* from a histogram: they have no order of time, and no replicates */
 };
 
 /* The machine. */

@@ -146,7 +146,7 @@ static bool is_short_list(const struct pool *pool)
     const struct nf_series *series = pool_series(pool);
     return pool->count == 1 && pool_run(pool)->platform == NF_IMPORTED && !series->start &&
            series->round_count == 1 && series->sample_count <= SHORT_COLUMN &&
-           !(pool_run(pool)->sampling == NF_SAMPLES_SHARE_A_PROCESS);
+           pool_run(pool)->sampling == NF_SAMPLES_UNSTATED;
 }
 
 static bool says_processes(const struct pool *pool)

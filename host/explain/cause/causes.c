@@ -161,6 +161,7 @@ void find_causes(const struct trace *trace, const struct track *main, struct exp
         .main = *main,
         .residual = xcalloc(trace->count, sizeof *inquiry.residual),
         .sorted = is_sorted(trace, trace->rounds) || is_sorted(trace, trace->runs) ||
+                  trace->pieces->run->sampling == NF_SAMPLES_ARE_TALLIED ||
                   (trace->pieces->series->start && !trace->has_start && trace->piece_count == 1),
         .out = out,
     };
