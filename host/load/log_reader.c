@@ -18,7 +18,8 @@ struct reading {
     uint64_t next_number, missing, unsaved;
     size_t running; /* the series that the last `next` named, plus one */
     uint64_t running_round;
-    bool ended, stopped;
+    size_t broken_at; /* the length of the first line of the last record that had several */
+    bool ended, stopped, wrapped;
 };
 
 static void note_damage(const struct reading *reading, uint64_t lost_samples)
@@ -37,6 +38,9 @@ static void note_damage(const struct reading *reading, uint64_t lost_samples)
     if (lost_records)
         run_note_damage(run, "%llu %s damaged or missing", lost_records,
                         lost_records == 1 ? "record is" : "records are");
+    if (lost_records && reading->wrapped)
+        run_note_damage(run,
+                        "a terminal wrapped the lines, which tr -d '\\r\\n' <FILE joins again");
     if (reading->missing && reading->unsaved)
         run_note_damage(run, "the results file was full, but the summaries cover every sample");
     if (lost_samples)
@@ -155,6 +159,16 @@ static void take_record(struct reading *reading, const struct nf_record *record)
         take_run_record(reading, record);
 }
 
+/* Stray text can break a record anywhere; a terminal breaks them all at one column. */
+static void look_for_wrapping(struct reading *reading, const char *record)
+{
+    size_t line = strcspn(record, "\r\n@*");
+    if (!record[line] || !strchr("\r\n", record[line]) || record[strcspn(record, "@*")] != '*')
+        return;
+    reading->wrapped |= line == reading->broken_at;
+    reading->broken_at = line;
+}
+
 bool read_log(struct input *input, struct results *results, struct nf_error *error)
 {
     struct reading reading = {.results = results};
@@ -165,6 +179,8 @@ bool read_log(struct input *input, struct results *results, struct nf_error *err
         const char *window = at + NF_MIN((size_t)(input->end - at), BIT64(21));
         const char *stop = window + NF_MIN((size_t)(input->end - window), 2 * NF_RECORD_SIZE);
         enum nf_record_scan found = nf_record_scan(&at, stop, &record);
+        if (found == NF_DAMAGED_RECORD)
+            look_for_wrapping(&reading, at);
         if (found != NF_INTACT_RECORD) {
             at = NF_MIN(at, window);
             continue;
