@@ -3,7 +3,48 @@
 #define NF_HOST_MODEL_ROLES_H
 #include "core/column.h"
 
-/* Sets the role, and the quantity of a column with no unit, as far as the name and the unit show
- * them. What is known already stays, but that an event may get its kind. */
+/* Sets the role, the rings, and the quantity of a column with no unit, as far as the name and the
+ * unit show them. What is known already stays, but that an event may get its kind. */
 void column_infer_role(struct nf_column *column);
+/* For a column that its values show to be a setting: a role that does not lead by its name. */
+enum nf_role role_of_setting(enum nf_role role);
+
+/* The nanoseconds in ns, us, ms, s and their other spellings, such as "(ms)" and "us/op"; 0 for any
+ * other text. */
+double nanoseconds_in(const char *text);
+/* The unit that a name gives, as time_ms, "time (us)" and items_per_second do; else "". */
+void unit_in_name(const char *name, char unit[16]);
+/* The unit of an event for which perf prints none. */
+const char *perf_unit(const char *event);
+/* By perf's modifiers, as in cycles:u; unknown if there are none. */
+enum nf_rings rings_in(const char *event);
+/* Our name for another tool's counter, such as CYCLES or duration_time; else the name itself. */
+const char *usual_spelling(const char *name);
+
+/* What a column of a table is for. */
+enum column_use {
+    /* The name alone does not decide these. */
+    USE_VALUE,
+    USE_PARAMETER, /* tells series apart */
+    USE_INDEX,     /* numbers the rows */
+    USE_TIMESTAMP,
+    USE_TALLY, /* how often the row's value occurred */
+
+    USE_NONE,
+    USE_NAME, /* stands in for a column called series */
+    USE_SERIES,
+    USE_RUN,
+    USE_ROUND,
+    USE_SAMPLE,
+    USE_START,
+    USE_FLAGS,
+    USE_DATE,
+    USE_UNIT,
+    USE_ABOUT,
+    USE_COUNT
+};
+/* USE_VALUE for any name that is not known as another. */
+enum column_use use_named(const char *name);
+/* Whether it is known to have a use or a role. */
+bool is_known_heading(const char *name);
 #endif
