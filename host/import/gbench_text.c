@@ -1,216 +1,198 @@
-/* Google Benchmark's CSV and console output. */
-#include "host/import/gbench.h"
+/* Google Benchmark's CSV and console output, made into the JSON that it would have written. */
+#include "host/import/importer.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #define PREAMBLE_LINES 200
-#define NAME_ROOM      (2 * NF_NAME_SIZE)
-
-enum field {
-    NAME,
-    ITERATIONS,
-    REAL_TIME,
-    CPU_TIME,
-    TIME_UNIT,
-    ERROR_OCCURRED,
-    ERROR_MESSAGE,
-    FIELD_COUNT
-};
+#define FIGURE         " +([-+0-9.,e]+|-?inf|-?nan)"
+#define TIME           FIGURE " +([mun]?s)"
 
 struct reader {
-    struct sink *sink;
-    char separator; /* 0 for the console */
-    size_t places[FIELD_COUNT];
-    char mark;
-    char run[24], aggregated[NAME_ROOM]; /* the benchmark whose aggregates came last */
-    double repetitions;
+    struct importer *importer;
+    char separator;       /* a space for the console; 0 before the first header */
+    char unit[8];         /* the oldest consoles have it in the header */
+    struct cells header;  /* of CSV */
+    json_object *context; /* from the last preamble */
+    json_object *document, *entries;
     bool after_header;
 };
 
-static bool read_header(struct reader *reader, struct span line)
+static void set_text(json_object *object, const char *key, const char *text)
 {
-    static const char *const names[] = {"name",
-                                        "iterations",
-                                        "real_time,real time",
-                                        "cpu_time,cpu time",
-                                        "time_unit,time unit",
-                                        "error_occurred,error occurred",
-                                        "error_message,error message"};
-    struct span cells[MAX_CELLS], rest = line;
-    if (span_is(span_word(&rest), "Benchmark") && span_is(span_word(&rest), "Time") &&
-        span_is(span_word(&rest), "CPU")) {
-        reader->separator = 0;
+    json_object_object_add(object, key, json_object_new_string(text));
+}
+
+static bool read_preamble(json_object *context, const char *line)
+{
+    struct groups groups;
+    if (has_match(line, "^\"?([0-9]{4}-[0-9]{2}-[0-9]{2}[T ][-+:0-9Z]+)[\",;\t| ]*$", &groups)) {
+        set_text(context, "date", groups.at[1]);
+    } else if (has_match(line, "^\"?Run on \\(([0-9]+) X ([0-9]+)", &groups)) {
+        set_text(context, "num_cpus", groups.at[1]);
+        set_text(context, "mhz_per_cpu", groups.at[2]);
+        /* Only the other kind of build is mentioned. */
+        set_text(context, "library_build_type", "release");
+    } else if (strstr(line, "Library was built as DEBUG")) {
+        set_text(context, "library_build_type", "debug");
+    } else if (strstr(line, "CPU scaling is enabled")) {
+        set_text(context, "cpu_scaling_enabled", "true");
+    } else {
+        return has_match(line, "^[\" ]*(#|Running |Load Average|L[1-4] [DIU])", NULL);
+    }
+    return true;
+}
+
+static bool read_header(struct reader *reader, const char *line)
+{
+    struct cells *cells = &reader->importer->cells;
+    struct groups groups;
+    if (!strcasestr(line, "cpu"))
+        return false;
+    if (has_match(line, "^ *Benchmark +Time(\\(([mun]?s)\\))? +CPU", &groups)) {
+        nf_format(reader->unit, sizeof reader->unit, "%s", groups.at[2]);
+        reader->separator = ' ';
         return true;
     }
-    for (const char *separator = ",;\t|"; *separator && span_size(line) > 24; separator++) {
-        size_t count = split_cells(line, *separator, cells), places[FIELD_COUNT], needed = 0;
-        for (size_t field = 0; field < FIELD_COUNT; field++) {
-            for (places[field] = 0; places[field] < NF_MIN(count, MAX_CELLS) &&
-                                    !span_is_any(cells[places[field]], names[field]);)
-                places[field]++;
-            needed += field <= TIME_UNIT && places[field] < NF_MIN(count, MAX_CELLS);
-        }
-        if (needed == TIME_UNIT + 1) {
-            reader->separator = *separator;
-            memcpy(reader->places, places, sizeof places);
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        size_t found = 0;
+        split_cells(line, *separator, cells);
+        for (size_t i = 0; i < cells->count; i++)
+            found += is_one_of(
+                cell_at(cells, i),
+                "name,iterations,real_time,cpu_time,time_unit,real time,cpu time,time unit");
+        if (found == 5) {
+            split_cells(line, reader->separator = *separator, &reader->header);
+            /* People change the case of the names, and the underscores in them. */
+            for (char *at = reader->header.text; at < reader->header.text + strlen(line); at++)
+                *at = *at == ' ' ? '_' : nf_lower(*at);
             return true;
         }
     }
     return false;
 }
 
-static bool is_nearby(const struct sink *sink, const char *base, const char *suffix)
+/* False if the line is no benchmark's. */
+static bool read_csv_row(struct reader *reader, const char *line, json_object *entry)
 {
-    char name[NAME_ROOM + 16];
-    const char *at = sink->lines.rest.at;
-    nf_format(name, sizeof name, "%s%s", base, suffix);
-    return span_find((struct span){at - NF_MIN((size_t)(at - sink->input->text), MAX_LINE),
-                                   at + NF_MIN(span_size(sink->lines.rest), MAX_LINE)},
-                     name);
+    struct cells *cells = &reader->importer->cells;
+    split_cells(line, reader->separator, cells);
+    for (size_t i = 0; i < reader->header.count; i++)
+        if (*cell_at(cells, i) && *cell_at(&reader->header, i))
+            set_text(entry, reader->header.at[i], cells->at[i]);
+    const char *name = text_of(entry, "name");
+    bool is_whole = cells->count >= reader->header.count || !is_unfinished(reader->importer);
+    if (*name && is_whole &&
+        (nanoseconds_in(text_of(entry, "time_unit")) > 0 ||
+         nf_same_word(text_of(entry, "error_occurred"), "true")))
+        return true;
+    if (!has_match(name, "^(Totals?|.*_BigO|.*_RMS)$", NULL) &&
+        (kind_of(text_of(entry, "iterations")) >= NUMBER || (!is_whole && *line == '"')))
+        import_damage(reader->importer, "this row is cut short, or has no name or no time unit");
+    return false;
 }
 
-/* These formats mark an aggregate only by a suffix, which a benchmark's own name can have too. */
-static void add_named(struct reader *reader, struct span whole_name, struct gbench_row row)
+/* Words such as items_per_second=1.2G/s. Bytes go by 1,024, whether or not an i says so. */
+static void read_counters(char *words, json_object *entry)
 {
-    char name[NAME_ROOM];
-    span_copy(whole_name, name, sizeof name);
-    char *suffix = strrchr(name, '_');
-    row.run = reader->run;
-    row.name = name;
-    if (suffix) {
-        *suffix = '\0';
-        struct span word = span_of(suffix + 1);
-        bool usual = span_is_any(word, "mean,median,stddev,cv") &&
-                     is_nearby(reader->sink, name, "_stddev") &&
-                     is_nearby(reader->sink, name, "_mean");
-        bool custom =
-            strcmp(name, reader->aggregated) == 0 && row.iterations == reader->repetitions;
-        if (usual || custom || span_is_any(word, "BigO,RMS")) {
-            row.aggregate = suffix + 1;
-            reader->repetitions = row.iterations;
-            nf_format(reader->aggregated, sizeof reader->aggregated, "%s", name);
-        } else {
-            *suffix = '_';
-        }
+    static const char prefixes[] = "pnum kMGTP";
+    struct groups groups;
+    for (const char *word; (word = strsep(&words, " "));) {
+        if (!has_match(word, "^([^=]+)=([-+0-9.e]+)([pnumkKMGTP]?)(i?)(/s|s)?$", &groups))
+            continue;
+        char prefix = *groups.at[3] == 'K' ? 'k' : *groups.at[3] ? *groups.at[3] : ' ';
+        double base = *groups.at[4] || strcmp(groups.at[1], "bytes_per_second") == 0 ? 1024 : 1000;
+        double factor = pow(base, (double)(strchr(prefixes, prefix) - strchr(prefixes, ' ')));
+        if (!json_object_object_get(entry, groups.at[1]))
+            json_object_object_add(entry, groups.at[1],
+                                   json_object_new_double(strtod(groups.at[2], NULL) * factor));
     }
-    /* The console repeats its header when the counters change; another output repeats a name too.
-     */
-    if (reader->after_header && sink_find(reader->sink, reader->run, name) && !row.aggregate)
-        nf_format(reader->run, sizeof reader->run, "%zu", reader->sink->lines.number);
+}
+
+/* A name can have spaces; the row is known by what follows it. Percentages and fits are no rows. */
+static bool read_console_row(struct reader *reader, const char *line, json_object *entry)
+{
+    struct groups groups;
+    if (strstr(line, "ED: ") &&
+        has_match(line, "^ *(.*[^ ]) +(ERROR OCCURRED|(SKIPPED)): '?(.*[^' ])?", &groups)) {
+        set_text(entry, *groups.at[3] ? "skipped" : "error_occurred", "true");
+        set_text(entry, *groups.at[3] ? "skip_message" : "error_message", groups.at[4]);
+    } else if (has_match(line,
+                         *reader->unit ? "^ *([^ ]+)" FIGURE "()" FIGURE "() +([0-9]+)( .*)?$"
+                                       : "^ *(.*[^ ])" TIME TIME " +([0-9]+)( .*)?$",
+                         &groups)) {
+        set_text(entry, "real_time", groups.at[2]);
+        set_text(entry, "time_unit", *reader->unit ? reader->unit : groups.at[3]);
+        set_text(entry, "cpu_time", groups.at[4]);
+        set_text(entry, "iterations", groups.at[6]);
+        read_counters(groups.at[7], entry);
+    } else {
+        if (!has_match(line, "^[-` ]*$|%|_BigO ", NULL) &&
+            (is_unfinished(reader->importer) || has_match(line, "  [0-9.]+ +[mun]?s( |$)", NULL)))
+            import_damage(reader->importer, "this row is cut short or broken, and was left out");
+        return false;
+    }
+    set_text(entry, "name", groups.at[1]);
+    return true;
+}
+
+static void end_document(struct reader *reader)
+{
+    size_t line = reader->importer->position.line;
+    reader->importer->position.line = 0;
+    read_gbench(reader->importer, reader->document, reader->separator);
+    reader->importer->position.line = line;
+    json_object_put(reader->document);
+}
+
+/* The console repeats its header when the counters change; another output repeats a name too. */
+static void add_entry(struct reader *reader, json_object *entry)
+{
+    if (!reader->document ||
+        (reader->after_header &&
+         strcmp(text_of(entry, "name"),
+                text_of(json_object_array_get_idx(reader->entries, 0), "name")) == 0)) {
+        end_document(reader);
+        reader->document = json_object_new_object();
+        json_object_object_add(reader->document, "context", reader->context);
+        json_object_object_add(reader->document, "benchmarks",
+                               reader->entries = json_object_new_array());
+        reader->context = json_object_new_object();
+    }
     reader->after_header = false;
-    gbench_add(reader->sink, &row);
+    json_object_array_add(reader->entries, json_object_get(entry));
 }
 
-static double csv_number(struct reader *reader, struct span cell)
+static void remove_colours(char *line)
 {
-    double value;
-    enum number_kind kind = parse_number(cell, &reader->mark, &value);
-    /* The tool groups no digits, so a lone mark is the decimal one unless the separator is too. */
-    if (kind == AMBIGUOUS)
-        kind = parse_number(
-            cell, &(char){span_find(cell, ",") && reader->separator != ',' ? ',' : '.'}, &value);
-    if (kind == NOT_A_NUMBER)
-        sink_fail(reader->sink, "'%.*s' is not a number; mend or remove the row", SPAN_ARGS(cell));
-    return kind == NUMBER ? value : NAN;
-}
-
-static void read_csv_row(struct reader *reader, struct span line)
-{
-    struct span cells[MAX_CELLS], field[FIELD_COUNT];
-    size_t count = split_cells(line, reader->separator, cells);
-    for (size_t i = 0; i < FIELD_COUNT; i++)
-        field[i] =
-            reader->places[i] < NF_MIN(count, MAX_CELLS) ? cells[reader->places[i]] : span_of("");
-    char message[256];
-    span_copy(field[ERROR_MESSAGE], message, sizeof message);
-    double ns = nanoseconds_in(field[TIME_UNIT]);
-    if (span_is(field[ERROR_OCCURRED], "true"))
-        add_named(reader, field[NAME], (struct gbench_row){.error = message});
-    else if (ns > 0 && span_size(field[NAME]) > 0)
-        add_named(reader, field[NAME],
-                  (struct gbench_row){.real_ns = scaled(csv_number(reader, field[REAL_TIME]), ns),
-                                      .cpu_ns = scaled(csv_number(reader, field[CPU_TIME]), ns),
-                                      .iterations = span_size(field[ITERATIONS])
-                                                        ? csv_number(reader, field[ITERATIONS])
-                                                        : 0});
-    else if (count > 2 && span_size(field[REAL_TIME]) > 0 && !span_find(field[NAME], "_BigO") &&
-             !span_find(field[NAME], "_RMS") &&
-             (span_size(field[TIME_UNIT]) > 0 || span_size(field[ITERATIONS]) > 0) &&
-             !span_find(line, "Load Average"))
-        sink_notice(reader->sink, "line %zu has no name or no time unit, and was skipped",
-                    reader->sink->lines.number);
-}
-
-static bool take_time(struct span *rest, double *ns)
-{
-    double value;
-    enum number_kind kind = parse_number(span_word(rest), &(char){'.'}, &value);
-    struct span unit = span_word(rest);
-    *ns = kind == NUMBER ? scaled(value, nanoseconds_in(unit)) : NAN;
-    return kind != NOT_A_NUMBER && nanoseconds_in(unit) > 0;
-}
-
-/* A name can have spaces; the row is known by what follows it. Percentages and fits do not match.
- */
-static void read_console_row(struct reader *reader, struct span line)
-{
-    const char *failed = span_find(line, " ERROR OCCURRED: "),
-               *skipped = span_find(line, " SKIPPED: ");
-    if (failed || skipped) {
-        struct span quoted =
-            span_trim((struct span){strchr(failed ? failed : skipped, ':') + 1, line.end});
-        char message[256];
-        span_copy(span_size(quoted) >= 2 ? (struct span){quoted.at + 1, quoted.end - 1} : quoted,
-                  message, sizeof message);
-        add_named(reader, span_trim((struct span){line.at, failed ? failed : skipped}),
-                  (struct gbench_row){.error = message, .skipped = !failed});
-        return;
-    }
-    for (struct span after_name = line; span_size(span_word(&after_name)) > 0;) {
-        struct span rest = after_name;
-        struct gbench_row row = {0};
-        if (take_time(&rest, &row.real_ns) && take_time(&rest, &row.cpu_ns) &&
-            parse_number(span_word(&rest), &(char){'.'}, &row.iterations) == NUMBER) {
-            add_named(reader, span_trim((struct span){line.at, after_name.at}), row);
-            return;
-        }
-    }
-}
-
-static struct span without_colours(struct span line)
-{
-    static char plain[MAX_LINE + 1];
-    size_t size = 0;
-    for (const char *at = line.at; at < line.end && size < MAX_LINE; at++) {
-        if (*at != '\x1b')
-            plain[size++] = *at;
+    char *out = line;
+    for (const char *at = line; *at; at++) {
+        if (*at == '\x1b' && strchr(at, 'm'))
+            at = strchr(at, 'm');
         else
-            while (at + 1 < line.end && *at != 'm')
-                at++;
+            *out++ = *at;
     }
-    plain[size] = '\0';
-    return (struct span){plain, plain + size};
+    *out = '\0';
 }
 
-bool import_gbench_text(struct sink *sink)
+bool import_gbench_text(struct importer *importer)
 {
-    struct reader reader = {.sink = sink};
-    struct lines ahead = {
-        {sink->lines.rest.at, sink->lines.rest.at + NF_MIN(span_size(sink->lines.rest), MAX_LINE)},
-        0};
-    struct span line;
-    do {
-        if (!next_line(&ahead, &line) || ahead.number > PREAMBLE_LINES)
-            return false;
-    } while (!read_header(&reader, without_colours(line)));
-
-    while (sink_next_line(sink, &line)) {
-        line = without_colours(line);
+    struct reader reader = {importer, .context = json_object_new_object()};
+    struct position start = importer->position;
+    for (char *line;
+         (reader.separator || importer->position.line < PREAMBLE_LINES) &&
+         (line =
+              (reader.separator && reader.separator != ' ' ? next_record : next_line)(importer));) {
+        json_object *entry = json_object_new_object();
+        remove_colours(line);
         if (read_header(&reader, line))
             reader.after_header = true;
-        else if (sink->lines.number > ahead.number && !span_starts(span_trim(line), "#"))
-            (reader.separator ? read_csv_row : read_console_row)(&reader, line);
+        else if (!read_preamble(reader.context, line) && reader.separator &&
+                 (reader.separator == ' ' ? read_console_row : read_csv_row)(&reader, line, entry))
+            add_entry(&reader, entry);
+        json_object_put(entry);
     }
-    gbench_finish(sink);
-    return true;
+    end_document(&reader);
+    json_object_put(reader.context);
+    importer->position = start;
+    return reader.separator;
 }

@@ -1,55 +1,61 @@
 #include "host/import/import.h"
 
-#include "core/stick.h"
-#include "host/import/sink.h"
+#include "host/import/importer.h"
 #include <stdlib.h>
-#include <string.h>
 
-/* What is plainly none of the formats gets its own explanation. */
-static bool refuse_foreign(struct sink *sink)
+#define HEAD_SIZE (1 << 20) /* a tool's output can follow much of the program's own */
+
+static void read_any(struct importer *importer)
 {
-    struct span text = sink->lines.rest,
-                head = {text.at, text.at + NF_MIN(span_size(text), MAX_LINE)};
-    if (span_size(span_trim(head)) == 0)
-        return !sink_fail(sink, "it is empty");
-    if (span_starts(head, "PK\x03\x04") || span_starts(head, "\xd0\xcf\x11\xe0"))
-        return !sink_fail(sink, "it is a spreadsheet or an archive; save the sheet as CSV");
-    if (span_starts(head, "\x1f\x8b"))
-        return !sink_fail(sink, "it is compressed; use zcat, with - as the file");
-    if (span_size(head) > 4 && !head.at[0] != !head.at[1] && !head.at[2] != !head.at[3] &&
-        !head.at[0] == !head.at[2])
-        return !sink_fail(sink, "it looks like UTF-16 with no byte-order mark; save it as UTF-8");
-    if (span_starts(head, NF_LOG_MARKER) && !span_find(head, "\n@"))
-        return !sink_fail(sink, "it holds no run yet; boot the stick, and read its screen");
-    if (span_find(head, "noisefloor " NF_VERSION " ") || span_find(head, "@nf1 "))
-        return !sink_fail(
-            sink,
-            "it is a noisefloor log with no intact record; save the log with -o, use results.log "
-            "from the stick, or capture it again with records=on and unwrapped lines");
-
-    if (memchr(head.at, '\0', span_size(head)))
-        return !sink_fail(sink, "it is not text, and holds no records of a run");
-    return false;
+    const char *text = importer->input->text;
+    size_t size = NF_MIN((size_t)(importer->input->end - text), HEAD_SIZE);
+    char *head = memcpy(xcalloc(size + 1, 1), text, size);
+    bool done = refuse_foreign(importer, head, size) || import_perf(importer, head) ||
+                import_json(importer, head);
+    free(head);
+    if (!done && !import_gbench_text(importer))
+        import_table(importer);
 }
 
 bool import_results(struct input *input, const struct read_options *options,
                     struct results *results, struct nf_error *error)
 {
-    struct sink sink = {input, options, error, .lines = {{input->text, input->end}, 0},
-                        .results = results};
     if (options->decimal && strcmp(options->decimal, "point") != 0 &&
         strcmp(options->decimal, "comma") != 0)
         return nf_fail(error, "--decimal takes `point` or `comma`");
-    if (!refuse_foreign(&sink) && !import_perf(&sink) && !import_json(&sink) &&
-        !import_gbench_text(&sink))
-        import_table(&sink);
-    return sink_finish(&sink);
+    if (options->columns && strlen(options->columns) > MAX_LINE)
+        return nf_fail(error, "--columns is longer than the limit of a line");
+    size_t first_run = results->run_count;
+    struct importer *importer = &(struct importer){input,
+                                                   options,
+                                                   results,
+                                                   error,
+                                                   .position = {input->text, 0},
+                                                   .index = json_object_new_object()};
+    read_any(importer);
+    importer->position.line = 0;
+    if (results->run_count == first_run)
+        import_fail(importer, "it holds no samples%s%s", importer->losses ? ": " : "",
+                    importer->damage);
+    if (importer->holes > 0 && !importer->failed)
+        import_notice(importer, "skipped %zu %s NaN, infinite or not counted", importer->holes,
+                      importer->holes == 1 ? "value that is" : "values that are");
+    assemble(importer);
+    if (importer->losses > 1)
+        nf_append(importer->damage, sizeof importer->damage, "; and %zu more",
+                  importer->losses - 1);
+    for (size_t i = first_run; importer->losses > 0 && i < results->run_count; i++)
+        run_note_damage(&results->runs[i], "%s", importer->damage);
+    while (importer->failed && results->run_count > first_run)
+        run_free(&results->runs[--results->run_count]);
+    json_object_put(importer->index);
+    return !importer->failed;
 }
 
 static bool is_from_processes(const struct nf_run *run)
 {
-    return run->tool == NF_PERF_STAT && run->series_count == 1 && run->series[0].sample_count > 0 &&
-           run->sampling == NF_SAMPLES_ARE_PROCESSES;
+    return run->tool == NF_PERF_STAT && run->file && run->complete && run->series_count == 1 &&
+           run->series[0].sample_count > 0;
 }
 
 static size_t folder_length(const char *path)
@@ -59,16 +65,16 @@ static size_t folder_length(const char *path)
 
 static bool can_join(const struct nf_run *a, const struct nf_run *b)
 {
-    const char *path = a->file ? a->file : "", *other = b->file ? b->file : "";
-    if (!is_from_processes(a) || !is_from_processes(b) || b->series[0].sample_count > 1 ||
-        folder_length(path) != folder_length(other) ||
-        strncmp(path, other, folder_length(path)) != 0)
+    if (!is_from_processes(a) || b->series[0].sample_count > 1 ||
+        folder_length(a->file) != folder_length(b->file) ||
+        strncmp(a->file, b->file, folder_length(a->file)) != 0)
         return false;
     const struct nf_series *first = a->series, *second = b->series;
-    bool same =
-        strcmp(first->name, second->name) == 0 && first->column_count == second->column_count;
+    bool same = strcmp(first->name, second->name) == 0 && first->round_count == 1 &&
+                first->column_count == second->column_count && !first->start && !first->flags;
     for (size_t c = 0; same && c < first->column_count; c++)
         same = strcmp(first->columns[c].name, second->columns[c].name) == 0 &&
+               first->columns[c].rings == second->columns[c].rings &&
                !first->columns[c].values == !second->columns[c].values;
     return same;
 }
@@ -81,6 +87,7 @@ static void join(struct nf_series *series, const struct nf_series *next)
             continue;
         column->values = xreallocarray(column->values, series->sample_count + 1, sizeof(double));
         column->values[series->sample_count] = next->columns[c].values[0];
+        column->rounding = fmax(column->rounding, next->columns[c].rounding);
         if (next->columns[c].state > column->state) {
             column->state = next->columns[c].state;
             memcpy(column->note, next->columns[c].note, sizeof column->note);
@@ -93,11 +100,12 @@ void import_join_processes(struct results *results)
 {
     size_t kept = 0;
     for (size_t i = 0; i < results->run_count; i++) {
-        struct nf_run *run = &results->runs[i], *into = results->runs;
-        while (is_from_processes(run) && into < results->runs + kept && !can_join(into, run))
+        struct nf_run *run = &results->runs[i];
+        size_t into = is_from_processes(run) ? 0 : kept;
+        while (into < kept && !can_join(&results->runs[into], run))
             into++;
-        if (is_from_processes(run) && into < results->runs + kept) {
-            join(into->series, run->series);
+        if (into < kept) {
+            join(results->runs[into].series, run->series);
             run_free(run);
         } else {
             results->runs[kept++] = *run;

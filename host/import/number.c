@@ -1,54 +1,36 @@
-/* The numbers of host/import/span.h, as programs and spreadsheets of any locale write them. */
-#include "host/import/span.h"
+/* The numbers of host/import/scan.h, as programs and spreadsheets of any locale write them. */
+#include "host/import/scan.h"
 
-#include <math.h>
+#include "host/model/roles.h"
+#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define LONGEST 64
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* Spaces of any width and apostrophes become '_', and the minus sign '-'. */
-static bool normalise(struct span text, char *out)
+static void normalise(const char *text, const char *end, char *out)
 {
-    static const struct {
-        const char *from;
-        char to;
-    } spellings[] = {{"\xc2\xa0", '_'},
-                     {"\xe2\x80\xaf", '_'},
-                     {"\xe2\x80\x89", '_'},
-                     {"\xe2\x80\x99", '_'},
-                     {"\xe2\x88\x92", '-'},
-                     {" ", '_'},
-                     {"'", '_'}};
-    if (span_size(text) >= LONGEST || memchr(text.at, '\0', span_size(text)))
-        return false;
-    while (text.at < text.end) {
-        size_t i = is_digit(*text.at) ? ARRAY_LEN(spellings) : 0;
-        while (i < ARRAY_LEN(spellings) && !span_starts(text, spellings[i].from))
+    static const char *const spellings[] = {"\u2212", "\u00a0", "\u202f", "\u2009",
+                                            "\u2019", " ",      "'"};
+    while (text < end) {
+        size_t i = isdigit((unsigned char)*text) ? ARRAY_LEN(spellings) : 0;
+        while (i < ARRAY_LEN(spellings) && strncmp(text, spellings[i], strlen(spellings[i])) != 0)
             i++;
-        *out++ = i < ARRAY_LEN(spellings) ? spellings[i].to : *text.at;
-        text.at += i < ARRAY_LEN(spellings) ? strlen(spellings[i].from) : 1;
+        *out++ = i == 0 ? '-' : i < ARRAY_LEN(spellings) ? '_' : *text;
+        text += i < ARRAY_LEN(spellings) ? strlen(spellings[i]) : 1;
     }
     *out = '\0';
-    return true;
 }
 
-/* Reads the text with this decimal mark. Groups have three digits, or in India two before the last.
- */
-static bool read_with(const char *at, char mark, double *value)
+/* Groups have three digits, or in India two before the last. */
+static bool read_with(const char *at, char mark, struct number *number)
 {
     char plain[LONGEST], *out = plain, grouping = 0, *end;
     if (*at == '-' || *at == '+')
         *out++ = *at++;
     size_t run = 0;
-    for (bool leading_zero = *at == '0';
-         is_digit(*at) || (*at && *at != mark && strchr(".,_", *at)); at++) {
-        if (is_digit(*at)) {
+    for (bool leading_zero = *at == '0'; *at && *at != mark && strchr("0123456789.,_", *at); at++) {
+        if (isdigit((unsigned char)*at)) {
             *out++ = *at;
             run++;
             continue;
@@ -60,55 +42,73 @@ static bool read_with(const char *at, char mark, double *value)
     }
     if (grouping && (run != 3 || (*at && *at != mark)))
         return false;
-    for (; *at; at++) {
-        if (*at != mark && !strchr("0123456789eE+-", *at))
-            return false;
-        *out++ = *at == mark ? '.' : *at;
-    }
-    *out = '\0';
-    *value = strtod(plain, &end);
+    bool has_fraction = *at == mark;
+    size_t decimals = has_fraction ? strspn(at + 1, "0123456789") : 0;
+    const char *exponent = at + has_fraction + decimals;
+    if (*exponent && nf_lower(*exponent) != 'e')
+        return false;
+    stpcpy(has_fraction ? stpcpy(out, ".") : out, at + has_fraction);
+    number->value = strtod(plain, &end);
+    number->last_digit = exp10((*exponent ? strtod(exponent + 1, NULL) : 0) - (double)decimals);
     return end > plain && !*end;
 }
 
-enum number_kind parse_number(struct span text, char *mark, double *value)
+enum number_kind parse_number(const char *text, char *mark, struct number *number)
 {
-    char normal[LONGEST];
-    double with_comma;
-    if (span_size(text) == 0)
-        return NO_VALUE;
-    if (parse_simple(text, *mark, value))
+    if (parse_simple(text, *mark, number))
         return NUMBER;
-    if (!is_digit(text.end[-1]) &&
-        span_is_any(text,
-                    "-,nan,-nan,inf,-inf,+inf,infinity,-infinity,na,n/a,null,none," SHEET_ERRORS ","
-                    "<not counted>,<not supported>"))
+    const char *end = text + strlen(text), *unit = end;
+    *number = NO_NUMBER;
+    while (unit > text && !isdigit((unsigned char)unit[-1]))
+        unit--;
+    if ((unit == text || *text == '#') &&
+        is_one_of(text, ",-,nan,-nan,inf,-inf,+inf,infinity,-infinity,na,n/a,null,"
+                        "none,<not counted>,<not supported>," SHEET_ERRORS))
         return NO_VALUE;
-    if (!normalise(text, normal))
+    char normal[LONGEST];
+    if (end - text >= LONGEST)
         return NOT_A_NUMBER;
-    bool by_point = *mark != ',' && read_with(normal, '.', value);
+    normalise(unit, end, normal);
+    double ns = *normal ? nanoseconds_in(normal + strspn(normal, "_")) : 0;
+    normalise(text, ns > 0 ? unit : end, normal);
+
+    struct number with_point = NO_NUMBER, with_comma = NO_NUMBER;
+    bool by_point = *mark != ',' && read_with(normal, '.', &with_point);
     bool by_comma = *mark != '.' && read_with(normal, ',', &with_comma);
-    if (by_point && by_comma && *value != with_comma)
-        return AMBIGUOUS;
-    if (!by_point && !by_comma)
-        return NOT_A_NUMBER;
+    if (by_point == by_comma && (!by_point || with_point.value != with_comma.value))
+        return by_point ? AMBIGUOUS : NOT_A_NUMBER;
     if (by_point != by_comma)
         *mark = by_point ? '.' : ',';
-    *value = by_point ? *value : with_comma;
     /* Sums and differences of values must stay finite. */
-    return fabs(*value) < 1e100 ? NUMBER : NO_VALUE;
+    if (!(fabs((by_point ? with_point : with_comma).value) < 1e90))
+        return NO_VALUE;
+    *number = scaled(by_point ? with_point : with_comma, ns > 0 ? ns : 1);
+    number->is_ns = ns > 0;
+    return NUMBER;
 }
 
-double nanoseconds_in(struct span unit)
+enum number_kind kind_of(const char *text)
 {
-    return span_is_any(unit, "ns,nsec")                             ? 1
-           : span_is_any(unit, "us,usec,\xc2\xb5s,\xce\xbcs,\xb5s") ? 1e3
-           : span_is_any(unit, "ms,msec")                           ? 1e6
-           : span_is_any(unit, "s,sec,seconds")                     ? 1e9
-                                                                    : 0;
+    return parse_number(text, &(char){0}, &NO_NUMBER);
 }
 
-double scaled(double value, double factor)
+struct number number_in(const char *text, char mark)
 {
-    double product = value * factor, whole = round(product);
-    return fabs(product - whole) <= fabs(whole) * 1e-15 ? whole : product;
+    struct number number;
+    parse_number(text, &mark, &number);
+    return number;
+}
+
+char mark_in(const char *cell, char separator)
+{
+    char mark = 0;
+    parse_number(cell, &mark, &NO_NUMBER);
+    return mark ? mark : strchr(cell, ',') && separator != ',' ? ',' : '.';
+}
+
+struct number scaled(struct number number, double factor)
+{
+    double product = number.value * factor, whole = round(product);
+    bool is_whole = factor != 1 && fabs(product - whole) <= fabs(whole) * 1e-15;
+    return (struct number){is_whole ? whole : product, number.last_digit * factor, number.is_ns};
 }

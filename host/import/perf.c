@@ -1,253 +1,279 @@
 /* The output of `perf stat`: each process that it timed is one sample. */
 #include "host/import/perf_line.h"
-#include "host/import/sink.h"
 
-#include <string.h>
+#include <ctype.h>
+#include <stdlib.h>
 
 #define TITLE        "Performance counter stats for"
+#define STARTED      "# started on "
 #define WELL_COUNTED 95 /* percent of the time; below it the scaled count is a guess */
 
-enum format { NOT_PERF, PLAIN, SEPARATED, JSON, SPLIT_UP };
-
-/* What one call of perf printed. */
-struct block {
-    char command[NF_NAME_SIZE];
-    uint64_t repeats; /* of -r, where the format says */
-    bool repeated;
-    size_t count;
-    struct perf_count counts[MAX_CELLS];
-};
-
 struct reader {
-    struct sink *sink;
-    struct block block;
-    size_t summaries;
-    bool in_block;
+    struct importer *importer;
+    size_t summaries, last_size; /* the counts of the last process */
+    char date[64], mark;
+
+    /* A section is what follows a title or a date. In -x and -j it can hold many processes. */
+    char command[NF_NAME_SIZE - 80];
+    bool titled, dated, repeated;
+    uint64_t repeats; /* of -r, where the format says */
+    size_t count;
+    struct perf_count *counts;
 };
 
-static enum format find_format(struct span head)
+/* A summary cannot be a row among samples, so it is a run of its own. */
+static struct draft *draft_for(struct reader *reader)
 {
-    struct lines lines = {head, 0};
-    struct perf_count count;
-    bool first = true;
-    if (span_find(head, TITLE))
-        return PLAIN;
-    if (span_find(head, "\"counter-value\""))
-        return JSON;
-    for (struct span line; next_line(&lines, &line) && lines.number < 100;) {
-        if (span_size(span_trim(line)) == 0 || span_starts(line, "#"))
-            continue;
-        /* Past the first line, which may be the program's own output, it takes a known event. */
-        bool known = span_find(line, "task-clock") || span_find(line, "cycles") ||
-                     span_find(line, "instructions");
-        if (perf_separated_line(line, &count) && (first || known))
-            return SEPARATED;
-        /* A time, a CPU, or a core and its number of CPUs may stand before the count. */
-        for (int cells = 0; known && cells < 2; cells++) {
-            line.at = NF_MIN(line.at + strcspn(line.at, ",;\t|") + 1, line.end);
-            if (perf_separated_line(line, &count))
-                return SPLIT_UP;
-        }
-        first = false;
-    }
-    return NOT_PERF;
-}
-
-/* The pile for the block. A summary cannot be a row among samples, so it is a run of its own. */
-static struct pile *pile_for(struct reader *reader)
-{
-    char run[24] = "";
-    if (reader->block.repeated)
-        nf_format(run, sizeof run, "%zu", reader->summaries);
-    return sink_pile(reader->sink, run,
-                     reader->block.command[0] ? reader->block.command : "perf stat");
+    char name[24] = "";
+    if (reader->repeated)
+        nf_format(name, sizeof name, "%zu", reader->summaries);
+    size_t number = find_run(reader->importer, name);
+    struct nf_run *run = &reader->importer->results->runs[number];
+    run->tool = NF_PERF_STAT;
+    run->sampling = NF_SAMPLES_ARE_PROCESSES;
+    if (!run->date[0])
+        set_date(run, reader->date);
+    struct draft *draft = find_draft(reader->importer, number, reader->command);
+    if (draft && !draft->series.name[0])
+        name_draft(reader->importer, draft, *reader->command ? reader->command : "perf stat", NULL);
+    return draft;
 }
 
 /* "cycles:u" is what an unprivileged `perf stat` makes of "cycles". */
-static void column_name(const struct block *block, const char *event, char *name, size_t size)
+static const char *column_name(const struct perf_count *counts, size_t size, const char *event,
+                               char name[64])
 {
-    size_t length = strlen(event),
-           stem = length > 2 && strcmp(event + length - 2, ":u") == 0 ? length - 2 : length;
-    for (size_t i = 0; i < block->count; i++) {
-        const char *other = block->counts[i].event;
-        if (other != event && strncmp(other, event, stem) == 0 &&
+    size_t length = strlen(event), stem = nf_glob_match("?*:u", event) ? length - 2 : length;
+    for (size_t i = 0; i < size; i++) {
+        const char *other = counts[i].event;
+        if (strcmp(other, event) != 0 && strncmp(other, event, stem) == 0 &&
             (!other[stem] || other[stem] == ':'))
             stem = length;
     }
-    nf_format(name, size, "%.*s", (int)stem, event);
-    if (strcmp(name, "cpu-cycles") == 0 || strcmp(name, "duration_time") == 0)
-        nf_format(name, size, "%s", name[0] == 'c' ? "cycles" : "time");
+    nf_format(name, 64, "%.*s", (int)stem, event);
+    return usual_spelling(name);
 }
 
-static void annotate(struct nf_column *column, const struct perf_count *count)
+static void annotate(struct nf_column *column, const struct perf_count *count, bool repeated)
 {
+    enum nf_rings rings = rings_in(count->event) ?: NF_RINGS_ALL;
     const char *note = NULL;
-    if (isnan(count->value)) {
+    if (isnan(count->number.value)) {
         note = count->supported ? NULL : "perf stat: not supported";
     } else if (count->running < WELL_COUNTED) {
         column->state = NF_COLUMN_SUSPECT;
         nf_format(column->note, sizeof column->note,
                   "counted for only %.2f%% of the time; perf scaled it up", count->running);
-    } else if (count->repeated) {
-        note = strcmp(column->name, "time") == 0
+    } else if (column->rings && column->rings != rings) {
+        column->state = NF_COLUMN_SUSPECT;
+        nf_format(column->note, sizeof column->note, "only some processes counted the kernel");
+    } else if (repeated) {
+        note = column->role == NF_ROLE_TIME
                    ? "the mean of perf stat -r, not a median"
                    : "from perf stat -r: the mean, or in some versions only the last run's count";
-    } else if (strstr(count->event, ":u")) {
+    } else if (rings == NF_RINGS_USER) {
         note = "user mode only";
     }
+    /* Clocks run on in the kernel, whatever was asked. */
+    column->rings = column->quantity == NF_NS ? NF_RINGS_UNKNOWN : rings;
     if (note && !column->note[0])
         nf_format(column->note, sizeof column->note, "%s", note);
 }
 
-static void store_count(struct reader *reader, struct pile *pile, struct perf_count *count)
+/* -x and -j print no elapsed time, but a job that only waits longer must show. The rounding tells
+ * how little the quotient is worth for a job that mostly waits. */
+static void derive_time(struct reader *reader, struct draft *draft, const struct perf_count *clock)
 {
-    char name[64];
-    column_name(&reader->block, count->event, name, sizeof name);
-    double ns = nanoseconds_in(span_of(count->unit));
-    bool is_clock = span_is_any(span_of(name), "task-clock,cpu-clock,time");
-    const char *unit = ns > 0 || (is_clock && !count->unit[0])                       ? "ns"
-                       : count->unit[0]                                              ? count->unit
-                       : strstr(name, "ref-cycles") || strcmp(name, "msr/tsc/") == 0 ? "ticks"
-                       : strstr(name, "cycles")                                      ? "cycles"
-                       : strcmp(name, "instructions") == 0 ? "instructions"
-                                                           : "events";
-    struct nf_column *column = sink_column(reader->sink, pile, name, unit);
-    if (!column)
-        return;
-    count->repeated = reader->block.repeated;
-    double value = ns > 0 ? scaled(count->value, ns) : count->value;
-    reader->sink->holes += isnan(value) && count->supported;
-    if (!count->repeated) {
-        sink_put(pile, column, value);
-    } else if (pile->series.sample_count > 0 && strcmp(name, "time") == 0) {
-        return; /* --table gave each run's time */
-    } else if (!isnan(value)) {
-        column->summary.median = value;
-        column->summary.count = reader->block.repeats;
+    struct number busy = scaled(clock->number, nanoseconds_in(clock->unit)), cpus = clock->cpus;
+    if (fabs(clock->running_ns - busy.value) <= busy.last_digit)
+        busy = (struct number){clock->running_ns, 1, true};
+    double ns = round(busy.value / cpus.value);
+    struct number time = {ns, (ns * cpus.last_digit + busy.last_digit) / cpus.value, true};
+    bool is_known = ns > 0 && ns < 1e90 && cpus.last_digit < 0.01;
+    struct nf_column *column =
+        put_value(reader->importer, draft, "time", "ns", is_known ? time : NO_NUMBER, NAN);
+    if (column)
+        nf_format(column->note, sizeof column->note, "%s",
+                  is_known ? "worked out from the CPUs utilized"
+                           : "the CPUs utilized are too coarse to give it; add -e duration_time");
+}
+
+static void store_process(struct reader *reader, const struct perf_count *counts, size_t size)
+{
+    struct draft *draft = draft_for(reader);
+    const struct perf_count *clock = NULL;
+    bool timed = reader->repeated;
+    if (draft && !reader->repeated)
+        add_row(reader->importer, draft, NULL);
+    for (const struct perf_count *count = counts;
+         count < counts + size && !reader->importer->failed; count++) {
+        char room[64];
+        const char *name = column_name(counts, size, count->event, room);
+        double ns = nanoseconds_in(count->unit);
+        const char *unit = ns > 0 ? "ns" : *count->unit ? count->unit : perf_unit(name);
+        struct nf_column *column =
+            put_value(reader->importer, draft, name, unit, scaled(count->number, fmax(ns, 1)),
+                      reader->repeated ? (double)reader->repeats : NAN);
+        /* With -r and --table, each run's time is known. */
+        if (column)
+            annotate(column, count, reader->repeated && !column->values);
+        reader->importer->holes += isnan(count->number.value) && count->supported;
+        timed |= strcmp(name, "time") == 0;
+        clock = !clock && count->cpus.value >= 0 ? count : clock;
     }
-    annotate(column, count);
+    if (draft && clock && !timed)
+        derive_time(reader, draft, clock);
+    reader->summaries += reader->repeated;
+    reader->last_size = size;
 }
 
-static void end_block(struct reader *reader)
+/* The number of lines after which the events come again, to the end; 0 if there is none. An event
+ * that was asked for twice comes sooner, but in one process it has the same running time. */
+static size_t find_period(const struct perf_count *counts, size_t total)
 {
-    struct block *block = &reader->block;
-    struct pile *pile = block->count > 0 ? pile_for(reader) : NULL;
-
-    if (pile && (block->repeated || sink_add_row(reader->sink, pile)))
-        for (size_t i = 0; i < block->count; i++)
-            store_count(reader, pile, &block->counts[i]);
-    reader->summaries += pile && block->repeated;
-    block->command[0] = '\0';
-    block->count = block->repeats = 0;
-    block->repeated = false;
-}
-
-static void add_count(struct reader *reader, const struct perf_count *count, bool repeat_ends_block)
-{
-    struct block *block = &reader->block;
-    for (size_t i = 0; i < block->count; i++) {
-        if (strcmp(block->counts[i].event, count->event) != 0)
-            continue;
-        /* One event can be asked for twice; only the first coming again starts another process. */
-        if (!repeat_ends_block || i > 0)
-            return;
-        end_block(reader);
+    for (size_t period = 1; 2 * period <= total && period <= MAX_CELLS; period++) {
+        size_t at = period;
+        while (at < total && strcmp(counts[at].event, counts[at - period].event) == 0)
+            at++;
+        bool same_process = total > 2 * period && counts[period].running_ns == counts->running_ns &&
+                            counts[2 * period].running_ns != counts->running_ns;
+        if (at == total && !same_process)
+            return period;
     }
-    block->repeated |= count->repeated;
-    if (block->count < MAX_CELLS)
-        block->counts[block->count++] = *count;
+    return 0;
 }
 
-static void start_plain_block(struct reader *reader, struct span title)
+/* With no period, an event that comes again with another running time starts the next process. */
+static size_t first_process(const struct reader *reader, const struct perf_count *counts,
+                            size_t total)
 {
-    struct block *block = &reader->block;
-    const char *open = memchr(title.at, '\'', span_size(title)),
-               *close = memrchr(title.at, '\'', span_size(title));
-    end_block(reader);
-    reader->in_block = true;
-    if (!open || close == open)
-        return;
-    span_copy((struct span){open + 1, close}, block->command, sizeof block->command - 80);
-    const char *number = close + strspn(close, "' (");
-    block->repeated = nf_scan_u64(&number, &block->repeats);
+    for (size_t size = 1; size < total && !reader->titled && !reader->dated; size++)
+        for (size_t i = 0; i < NF_MIN(size, MAX_CELLS); i++)
+            if (strcmp(counts[i].event, counts[size].event) == 0 &&
+                counts[i].running_ns != counts[size].running_ns)
+                return size;
+    return total;
 }
 
-static void read_plain_line(struct reader *reader, struct span line, char mark)
+static void end_section(struct reader *reader)
 {
-    struct perf_count count = {"time", "s", NAN, true, false, 100};
-    struct span rest = line, first = span_word(&rest), second = span_word(&rest);
-    if (span_find(line, TITLE)) {
-        start_plain_block(reader, line);
-    } else if (!reader->in_block) {
-        return;
-    } else if (span_find(line, "seconds time elapsed")) {
-        parse_number(first, &mark, &count.value);
-        add_count(reader, &count, false);
-        reader->in_block = false;
-    } else if (reader->block.repeated && (span_starts(second, "(+") || span_starts(second, "(-")) &&
-               parse_number(first, &mark, &count.value) == NUMBER) {
-        struct pile *pile = pile_for(reader);
-        struct nf_column *column = pile ? sink_column(reader->sink, pile, "time", "ns") : NULL;
-
-        if (column && sink_add_row(reader->sink, pile))
-            sink_put(pile, column, scaled(count.value, 1e9));
-    } else if (perf_plain_line(line, mark, &count)) {
-        add_count(reader, &count, false);
+    size_t period = reader->titled ? 0 : find_period(reader->counts, reader->count);
+    for (size_t at = 0, size; at < reader->count && !reader->importer->failed; at += size) {
+        size_t left = reader->count - at;
+        size = period ? NF_MIN(period, left) : first_process(reader, reader->counts + at, left);
+        if (size > MAX_CELLS)
+            import_fail(reader->importer, "a process passes the limit of 256 counters");
+        else if (size == left && size < reader->last_size && !reader->titled &&
+                 reader->importer->position.next == reader->importer->input->end)
+            import_damage(reader->importer, "the last process lacks some counts, and was left out");
+        else
+            store_process(reader, reader->counts + at, size);
     }
+    reader->count = reader->repeats = 0;
+    reader->titled = reader->dated = reader->repeated = false;
 }
 
-/* The elapsed time always has a fraction and is never grouped, so it shows the locale. */
-static char find_mark(struct span rest, char earlier)
+static void add_count(struct reader *reader, const struct perf_count *count)
 {
-    const char *at = span_find((struct span){rest.at, rest.at + NF_MIN(span_size(rest), MAX_LINE)},
-                               " seconds time elapsed");
-    while (at && at > rest.at && *at != '.' && *at != ',' && *at != '\n')
+    reader->counts = grow_array(reader->counts, reader->count, reader->count + 1, sizeof *count);
+    reader->counts[reader->count++] = *count;
+    reader->repeated |= count->repeated;
+}
+
+static void abandon_section(struct reader *reader)
+{
+    if (reader->titled)
+        import_damage(reader->importer, "the counts before this end without their elapsed time");
+    end_section(reader);
+}
+
+static void read_title(struct reader *reader, const char *line)
+{
+    struct groups groups;
+    abandon_section(reader);
+    reader->titled = true;
+    bool named = has_match(line, "for '(.*)'( \\(([0-9]+) runs)?", &groups);
+    copy_text(reader->command, sizeof reader->command, named ? groups.at[1] : "");
+    reader->repeated = named && nf_scan_u64(&(const char *){groups.at[3]}, &reader->repeats);
+    /* The elapsed time always has a fraction and is never grouped, so it shows the locale. */
+    const char *next = reader->importer->position.next;
+    const char *at = memmem(next, strnlen(next, MAX_LINE), " seconds time elapsed", 21);
+    while (at && at > next && !strchr(".,\n", *at))
         at--;
-    return at && (*at == '.' || *at == ',') ? *at : earlier;
+    reader->mark = at && strchr(".,", *at) ? *at : reader->mark;
 }
 
-static bool is_split_up(struct span line)
+static void read_plain_line(struct reader *reader, const char *line)
 {
-    line = span_trim(line);
-    return (span_starts(line, "CPU") && span_size(line) > 3 && nf_digit(line.at[3]) < 10) ||
-           span_starts(line, "S0") || span_starts(line, "{\"interval\"") ||
-           span_starts(line, "{\"cpu\"") || span_starts(line, "{\"socket\"") ||
-           span_starts(line, "{\"core\"") || span_starts(line, "{\"thread\"");
-}
-
-bool import_perf(struct sink *sink)
-{
-    static struct reader reader;
-    struct span line, text = sink->lines.rest;
-    enum format format =
-        find_format((struct span){text.at, text.at + NF_MIN(span_size(text), 16 * MAX_LINE)});
-    if (format == NOT_PERF)
-        return false;
-    reader = (struct reader){.sink = sink};
-    struct perf_count count;
-    for (char mark = '.'; sink_next_line(sink, &line);) {
-        if (span_find(line, TITLE))
-            mark = find_mark(sink->lines.rest, mark);
-        if (format == SPLIT_UP || (is_split_up(line) && (format != PLAIN || reader.in_block)))
-            sink_fail(sink, "these counts are split by CPU or by interval; run perf stat without "
-                            "-A, -I and --per-*");
-        else if (format == PLAIN)
-            read_plain_line(&reader, line, mark);
-        else if (span_starts(line, "# started on"))
-            end_block(&reader);
-        else if ((format == JSON ? perf_json_line : perf_separated_line)(line, &count))
-            add_count(&reader, &count, true);
-        else if (span_size(line) > 0 && nf_digit(*line.at) < 10)
-            sink_notice(sink, "line %zu is not a counter's line, and was skipped",
-                        sink->lines.number);
+    struct perf_count count = {"time", "s", .supported = true, .running = 100, .cpus = NO_NUMBER};
+    struct groups groups;
+    if (has_match(line, "^ *([0-9.,]+) .*seconds time elapsed", &groups)) {
+        count.number = number_in(groups.at[1], reader->mark);
+        add_count(reader, &count);
+        end_section(reader);
+    } else if (reader->repeated && has_match(line, "^ *([0-9.,]+) \\([-+]", &groups)) {
+        struct draft *draft = draft_for(reader);
+        if (draft) {
+            add_row(reader->importer, draft, NULL);
+            put_value(reader->importer, draft, "time", "ns",
+                      scaled(number_in(groups.at[1], reader->mark), 1e9), NAN);
+        }
+    } else if (perf_plain_line(line, reader->mark, &count)) {
+        add_count(reader, &count);
+    } else if (isalnum((unsigned char)line[strspn(line, " \t")])) {
+        import_damage(reader->importer, "this is not a counter's line, and was left out");
     }
-    end_block(&reader);
-    sink->run.tool = NF_PERF_STAT;
-    sink->run.sampling = NF_SAMPLES_ARE_PROCESSES;
-    if (reader.summaries > 0 && !sink->failed)
-        sink_notice(
-            sink,
-            "perf stat -r gives a summary, and some versions print the last run's counts rather "
-            "than the mean; for samples, run `perf stat -x, -o FILE --append` in a loop");
+}
+
+/* Past the first line, which may be the program's own output, it takes a known event. */
+static bool is_separated(struct importer *importer)
+{
+    struct position start = importer->position;
+    struct perf_count count;
+    bool found = false, first = true;
+    for (char *line; !found && importer->position.line < 100 && (line = next_line(importer));) {
+        found = (first || has_match(line, "task-clock|cycles|instructions|page-faults", NULL)) &&
+                perf_separated_line(line, &importer->cells, &count);
+        first &= has_match(line, "^[ \t]*(#|$)", NULL);
+    }
+    importer->position = start;
+    return found;
+}
+
+bool import_perf(struct importer *importer, const char *head)
+{
+    bool plain = strstr(head, TITLE), json = strstr(head, "\"counter-value\"");
+    if (!plain && !json && !is_separated(importer))
+        return false;
+    struct reader reader = {importer, .mark = '.'};
+    struct perf_count count;
+    for (char *line; (line = next_line(importer));) {
+        if (strncmp(line + (*line == '"'), STARTED, strlen(STARTED)) == 0) {
+            abandon_section(&reader);
+            nf_format(reader.date, sizeof reader.date, "%s",
+                      strstr(line, STARTED) + strlen(STARTED));
+            reader.dated = true;
+        } else if (plain && strstr(line, TITLE)) {
+            read_title(&reader, line);
+        } else if (plain) {
+            if (reader.titled)
+                read_plain_line(&reader, line);
+        } else if (json ? perf_json_line(line, &count)
+                        : perf_separated_line(line, &importer->cells, &count)) {
+            add_count(&reader, &count);
+        } else if (has_match(line, json ? "^\\{\"c" : "^\"?([0-9][0-9.]*\"?[,;\t|]|<not)", NULL) ||
+                   (is_unfinished(importer) && isdigit((unsigned char)*line))) {
+            import_damage(importer, "this is not a whole counter's line, and was left out");
+        }
+    }
+    if (reader.dated && reader.count == 0 && !reader.titled)
+        import_damage(importer, "the last process has no counts");
+    abandon_section(&reader);
+    free(reader.counts);
+    if (reader.summaries > 0 && !importer->failed)
+        import_notice(importer,
+                      "perf stat -r gives a summary, and some versions print the last run's counts "
+                      "rather than the mean; for samples, run `%s` in a loop",
+                      "perf stat -x, -o FILE --append");
     return true;
 }

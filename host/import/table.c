@@ -1,283 +1,351 @@
-/* Our own CSV, and plain columns of numbers. */
-#include "host/import/table_shape.h"
+/* The rows of our own CSV, and of plain columns of numbers. */
+#include "host/import/table.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#define MAX_TALLIED 10000000 /* samples that the counts of one file stand for */
 
 struct table {
-    struct sink *sink;
-    struct table_shape shape;
-    char mark;
-    double units[MAX_CELLS]; /* by cell: 1 if its numbers came with a unit of time, -1 if without */
-    struct pile *pile;       /* of the last row, which had these cells for its run and series */
-    struct span run, series;
+    struct importer *importer;
+    struct shape shape;
+    struct cells row;
+    struct draft *draft;                /* of the last row */
+    char key[MAX_LINE + MAX_CELLS + 1]; /* the cells that chose it */
     size_t stray_line; /* the first line after the data so far that is no row of it */
+    size_t gap_line;   /* the last that had no content */
+    bool has_total;    /* as the name of a series */
+    double tallied;
 };
 
-/* Some later number may show which the decimal mark is. */
-static bool settle_mark(struct table *table, struct span doubtful)
+static const char *cell_for(const struct table *table, enum column_use use)
 {
-    const struct table_shape *shape = &table->shape;
-    struct lines ahead = table->sink->lines;
-    struct span line, cells[MAX_CELLS];
-    double value, ns;
-    for (ahead.rest.at = doubtful.at;
-         ahead.rest.at > table->sink->input->text && !strchr("\r\n", ahead.rest.at[-1]);)
-        ahead.rest.at--;
-    while (shape->separator != ',' && !table->mark &&
-           ahead.number < table->sink->lines.number + 100000 && next_line(&ahead, &line)) {
-        size_t count = has_content(line) ? split_cells(line, shape->separator, cells) : 0;
-        for (size_t i = 0; i < NF_MIN(count, shape->count); i++)
-            if (shape->roles[i] == VALUE || shape->roles[i] == START)
-                parse_cell(cells[i], &table->mark, &value, &ns);
-    }
-    /* Where commas separate, or nothing hints at another locale, the point is the decimal mark. */
-    if (!table->mark &&
-        (shape->separator == ',' || (shape->separator != ';' && span_find(doubtful, "."))))
-        table->mark = '.';
-    return table->mark ||
-           sink_fail(table->sink,
-                     "'%.*s' may have a decimal mark or grouped digits, and no other number "
-                     "shows which; give --decimal point or --decimal comma",
-                     SPAN_ARGS(doubtful));
+    return table->row.at[table->shape.place_of[use]];
 }
 
-/* NaN if the cell has no value. */
-static bool read_number(struct table *table, struct span cell, size_t place, double *value)
+/* No number has shown the decimal mark. It is the point, unless something hints at grouping: a
+ * comma, semicolons, or a number without a mark, as 998 beside 1.234. */
+static bool assume_point(struct table *table, const char *cell, size_t place)
 {
-    double ns;
-    if (table->units[place] < 0 && parse_simple(cell, table->mark, value))
+    struct shape *shape = &table->shape;
+    shape->mark = '.';
+    if (shape->separator == ',')
         return true;
-    enum number_kind kind = parse_cell(cell, &table->mark, value, &ns);
-    if (kind == AMBIGUOUS && settle_mark(table, cell))
-        kind = parse_cell(cell, &table->mark, value, &ns);
-    if (kind == NO_VALUE) {
-        table->sink->holes += span_size(cell) > 0;
-        *value = NAN;
-        return true;
-    }
-    if (kind != NUMBER)
-        return sink_fail(table->sink,
-                         "'%.*s' in the column '%s' is not a number%s; mend or remove it",
-                         SPAN_ARGS(cell), table->shape.names[place],
-                         parse_cell(cell, &(char){0}, value, &ns) >= NUMBER
-                             ? " with the decimal mark of the others"
-                             : "");
-    if (table->units[place] == (ns > 0 ? -1 : 1))
-        return sink_fail(table->sink,
-                         "only some numbers in the column '%s' have a unit; give all or none",
-                         table->shape.names[place]);
-    table->units[place] = ns > 0 ? 1 : -1;
-    *value = ns > 0 ? scaled(*value, ns) : *value;
+    if (shape->separator == ';' || strchr(cell, ',') || shape->headings[place].has_whole)
+        return import_fail(table->importer,
+                           "'%.60s' may have a decimal mark or grouped digits, and no other number "
+                           "shows which; give --decimal point or --decimal comma",
+                           cell);
+    import_notice(table->importer, "if the point in %s groups digits, give --decimal comma", cell);
     return true;
 }
 
-static bool same_text(struct span a, struct span b)
+static void read_unusual_number(struct table *table, size_t place, struct number *number)
 {
-    return span_size(a) == span_size(b) && memcmp(a.at, b.at, span_size(a)) == 0;
+    const char *cell = table->row.at[place];
+    enum number_kind kind = parse_number(cell, &table->shape.mark, number);
+    if (kind == AMBIGUOUS && assume_point(table, cell, place))
+        *number = number_in(cell, '.');
+    table->importer->holes += kind == NO_VALUE;
+    if (kind == NOT_A_NUMBER)
+        import_fail(table->importer,
+                    "'%.60s' in the column '%s' is not a number%s; mend or remove it", cell,
+                    table->shape.headings[place].name,
+                    kind_of(cell) >= NUMBER ? " with the decimal mark of the others" : "");
 }
 
-static bool choose_pile(struct table *table, struct span run, struct span series)
+/* False if the cell has no value. */
+static inline bool read_number(struct table *table, size_t place, struct number *number)
 {
-    if (table->pile && same_text(run, table->run) && same_text(series, table->series))
-        return true;
-    char run_name[NF_NAME_SIZE], name[2 * NF_NAME_SIZE];
-    span_copy(run, run_name, sizeof run_name);
-    span_copy_name(series, name, sizeof name);
-    table->pile = sink_pile(table->sink, run_name, name[0] ? name : "data");
-    table->run = run;
-    table->series = series;
-    bool is_new = table->pile && table->pile->series.column_count == 0;
-    for (size_t i = 0; is_new && i < table->shape.count; i++)
-        if (table->shape.roles[i] == VALUE)
-            sink_column(table->sink, table->pile, table->shape.names[i], "");
-    return table->pile;
+    *number = NO_NUMBER;
+    if (*table->row.at[place] && !parse_simple(table->row.at[place], table->shape.mark, number))
+        read_unusual_number(table, place, number);
+    return !isnan(number->value);
 }
 
-static bool read_flags(struct table *table, struct span cell, uint8_t *flags)
+/* It has no fraction, so either mark in it groups digits. */
+static inline double whole_number_in(const char *cell)
 {
-    *flags = 0;
-    if (span_size(cell) == 0 || span_is_any(cell, "0,-,na,n/a,nan,null,none"))
-        return true;
-    for (const char *at = cell.at, *end; at < cell.end; at = end + 1) {
-        end = memchr(at, '+', (size_t)(cell.end - at));
-        end = end ? end : cell.end;
-        unsigned bit = 0;
-        while (bit < NF_FLAG_COUNT &&
-               !span_is(span_trim((struct span){at, end}), nf_flag_names[bit]))
-            bit++;
-        if (bit == NF_FLAG_COUNT)
-            return sink_fail(table->sink,
-                             "unknown flag in '%.*s'; flags are smi, nmi, interrupt, switch and "
-                             "work, joined by +",
-                             SPAN_ARGS(cell));
-        *flags |= 1u << bit;
+    struct number number;
+    if (!parse_simple(cell, 0, &number) && parse_number(cell, &(char){0}, &number) == AMBIGUOUS)
+        number = number_in(cell, strchr(cell, ',') ? '.' : ',');
+    return number.value;
+}
+
+static inline uint32_t read_whole(struct table *table, enum column_use use, uint32_t if_empty)
+{
+    const char *cell = cell_for(table, use);
+    double whole = whole_number_in(cell);
+    if (whole >= 0 && whole <= UINT32_MAX && whole == (double)(int64_t)whole)
+        return (uint32_t)whole;
+    if (kind_of(cell) != NO_VALUE || use == USE_TALLY)
+        import_fail(table->importer,
+                    "'%.60s' in the column '%s' is not a whole number from 0; mend it, or rename "
+                    "the column",
+                    cell, table->shape.headings[table->shape.place_of[use]].name);
+    return if_empty;
+}
+
+/* Numbers that only count the rows take no memory. */
+static inline void read_index(struct table *table, enum column_use use, uint32_t **indices,
+                              size_t row)
+{
+    if (table->shape.place_of[use] == MAX_CELLS)
+        return;
+    uint32_t index = read_whole(table, use, *indices ? (*indices)[row - 1] : row ? row - 1 : 0);
+    if (!*indices && use == USE_SAMPLE && index == row)
+        return;
+    size_t known = *indices ? row : 0;
+    for (*indices = grow_array(*indices, known, row + 1, sizeof index); known <= row; known++)
+        (*indices)[known] = known < row ? known : index;
+}
+
+static uint8_t read_flags(struct table *table, const char *cell)
+{
+    uint8_t flags = 0;
+    for (unsigned bit = 0; *cell && bit < NF_FLAG_COUNT; bit++)
+        flags |= strcasestr(cell, nf_flag_names[bit]) ? 1u << bit : 0;
+    if (*cell && !flags && kind_of(cell) != NO_VALUE && whole_number_in(cell) != 0)
+        import_fail(
+            table->importer,
+            "unknown flag in '%.60s'; flags are smi, nmi, interrupt, switch and work, joined by +",
+            cell);
+    return flags;
+}
+
+/* Times become ns. The first value gives the column its unit, and with that its role. */
+static inline void take_unit(struct table *table, const struct heading *heading,
+                             struct nf_column *column, struct number *number)
+{
+    const char *of_row = heading->takes_unit ? cell_for(table, USE_UNIT) : "";
+    double ns = number->is_ns ? 1 : *of_row ? nanoseconds_in(of_row) : heading->ns;
+    const char *unit = ns > 0 ? "ns" : *of_row ? of_row : heading->unit;
+    if (ns > 1)
+        *number = scaled(*number, ns);
+    if (!column->values) {
+        *column = nf_column_make(heading->name, unit, NF_ROLE_UNKNOWN);
+        copy_text(column->unit, sizeof column->unit, unit);
+        column_infer_role(column);
+        column->role = heading->is_setting ? role_of_setting(column->role) : column->role;
+    } else if ((*unit || *column->unit) &&
+               strncmp(unit, column->unit, sizeof column->unit - 1) != 0) {
+        import_fail(table->importer,
+                    "the column '%s' has the units '%s' and '%s' in one series; give each number a "
+                    "unit of one kind",
+                    heading->name, column->unit, unit);
     }
-    return true;
 }
 
-static bool read_index(struct table *table, struct span cell, size_t place, uint32_t **indices,
-                       size_t row)
+static void add_sample(struct table *table, const struct number *numbers)
 {
-    double value;
-    *indices = grow_array(*indices, row, row + 1, sizeof **indices);
-    /* An index has no fraction, so either mark in it groups digits. */
-    enum number_kind kind =
-        parse_simple(cell, 0, &value) ? NUMBER : parse_number(cell, &(char){0}, &value);
-    if (kind == AMBIGUOUS)
-        kind = parse_number(cell, &(char){span_find(cell, ",") ? '.' : ','}, &value);
-    if (kind == NO_VALUE)
-        value = row ? (*indices)[row - 1] : 0;
-    if (kind == NOT_A_NUMBER || !(value >= 0 && value <= UINT32_MAX) ||
-        value != (double)(uint32_t)value)
-        return sink_fail(
-            table->sink,
-            "'%.*s' in the column '%s' is not a whole number from 0; mend it, or rename the column",
-            SPAN_ARGS(cell), table->shape.names[place]);
-    (*indices)[row] = (uint32_t)value;
-    return true;
-}
-
-static bool read_cell(struct table *table, struct span cell, size_t place,
-                      struct nf_column **column)
-{
-    struct pile *pile = table->pile;
-    struct nf_series *series = &pile->series;
-    size_t row = series->sample_count - 1;
-    double value = NAN;
-    switch (table->shape.roles[place]) {
-    case VALUE:
-        if (span_size(cell) > 0 && !read_number(table, cell, place, &value))
-            return false;
-        sink_put(pile, (*column)++, value);
-        return true;
-    case START:
-        series->start = grow_array(series->start, row, row + 1, sizeof *series->start);
-        return read_number(table, cell, place, &series->start[row]);
-    case FLAGS:
+    struct draft *draft = table->draft;
+    struct nf_series *series = &draft->series;
+    size_t row = series->sample_count;
+    add_row(table->importer, draft, numbers);
+    read_index(table, USE_ROUND, &draft->rounds, row);
+    read_index(table, USE_SAMPLE, &draft->order, row);
+    if (table->shape.place_of[USE_FLAGS] < MAX_CELLS) {
         series->flags = grow_array(series->flags, row, row + 1, sizeof *series->flags);
-        return read_flags(table, cell, &series->flags[row]);
-    case ROUND:
-        return read_index(table, cell, place, &pile->rounds, row);
-    case SAMPLE:
-        return read_index(table, cell, place, &pile->order, row);
-    default:
-        return true;
+        series->flags[row] = read_flags(table, cell_for(table, USE_FLAGS));
+    }
+    /* Starts are kept only if every row has one. */
+    struct number start;
+    if (read_number(table, table->shape.place_of[USE_START], &start) &&
+        (series->start || row == 0)) {
+        series->start = grow_array(series->start, row, row + 1, sizeof *series->start);
+        series->start[row] = start.value;
+    } else if (series->start) {
+        free(series->start);
+        series->start = NULL;
     }
 }
 
-static bool starts_like_number(struct span cell)
+static void read_values(struct table *table)
 {
-    return span_size(cell) > 0 && (nf_digit(*cell.at) < 10 || strchr("+-.,\xe2", *cell.at));
+    struct importer *importer = table->importer;
+    const struct shape *shape = &table->shape;
+    struct number numbers[MAX_CELLS];
+    uint32_t copies = 0;
+    for (size_t c = 0; c < shape->value_count; c++) {
+        if (!read_number(table, shape->values[c], &numbers[c]))
+            continue;
+        take_unit(table, &shape->headings[shape->values[c]], &table->draft->series.columns[c],
+                  &numbers[c]);
+        copies = 1;
+    }
+    if (!copies && !*cell_for(table, USE_VALUE) && !*cell_for(table, USE_ABOUT))
+        import_damage(importer, "this row has no value");
+    if (copies && shape->place_of[USE_TALLY] < MAX_CELLS)
+        table->tallied += copies = read_whole(table, USE_TALLY, 0);
+    if (table->tallied > MAX_TALLIED)
+        import_fail(importer, "the counts add up to over %d; divide them all alike", MAX_TALLIED);
+    while (copies-- > 0 && !importer->failed)
+        add_sample(table, numbers);
+    if (*cell_for(table, USE_ABOUT))
+        keep_about(table->draft, cell_for(table, USE_ABOUT));
+}
+
+static bool choose_draft(struct table *table, const char *line)
+{
+    struct importer *importer = table->importer;
+    const struct shape *shape = &table->shape;
+    char *key = table->key;
+    bool changed = !table->draft;
+    for (size_t k = 0; k < shape->key_count; k++) {
+        for (const char *at = table->row.at[shape->keys[k]]; *at; *key++ = *at++)
+            changed |= *key != *at;
+        changed |= *key != '\x1f';
+        *key++ = '\x1f';
+    }
+    *key = '\0';
+    if (!changed)
+        return true;
+    size_t number = find_run(importer, cell_for(table, USE_RUN));
+    table->draft = find_draft(importer, number, table->key);
+    if (!table->draft || table->draft->first_row)
+        return table->draft;
+    struct nf_run *run = &importer->results->runs[number];
+    if (!run->date[0])
+        set_date(run, cell_for(table, USE_DATE));
+    run->sampling = shape->place_of[USE_TALLY] < MAX_CELLS ? NF_SAMPLES_ARE_TALLIED : run->sampling;
+    table->draft->is_numbered = shape->place_of[USE_SAMPLE] < MAX_CELLS;
+    table->draft->first_row = xasprintf("%s", line);
+    for (size_t c = 0; c < shape->value_count; c++)
+        series_add_column(&table->draft->series, shape->headings[shape->values[c]].name, "");
+    return true;
 }
 
 /* A note, or a spreadsheet's line of totals. */
-static bool is_footer(const struct table *table, const struct span *cells, size_t count)
+static bool is_footer(struct table *table)
 {
-    const struct table_shape *shape = &table->shape;
-    bool has_number = false, has_words = false;
-    double value;
-    /* Most rows go on the series of the one before, and have a plain number. */
-    if (count == shape->count && table->pile &&
-        parse_simple(cells[shape->place_of[VALUE]], table->mark, &value) &&
-        (same_text(cells[0], table->series) || nf_digit(*cells[0].at) < 10))
+    const struct cells *row = &table->row;
+    struct importer *importer = table->importer;
+    size_t place = 0, numbers = 0;
+    while (place + 1 < table->shape.count && !*row->at[place])
+        place++;
+    const char *first = row->at[place], *name = cell_for(table, USE_SERIES);
+    enum column_use use = table->shape.headings[place].use;
+    bool is_name = use == USE_SERIES || use == USE_PARAMETER || use == USE_NONE || use == USE_ABOUT;
+    bool is_whole = row->count == table->shape.count;
+    if (!table->has_total && (is_total(first) || is_total(name))) {
+        table->has_total =
+            (is_name || is_total(name)) && strpbrk(importer->position.next, "0123456789");
+        return !table->has_total;
+    }
+    if ((is_name && is_whole) || (*first >= '+' && *first <= '9') || kind_of(first) != NOT_A_NUMBER)
         return false;
-    for (size_t i = 0; i < NF_MIN(count, shape->count); i++) {
-        bool is_value = shape->roles[i] == VALUE;
-        if (starts_like_number(cells[i]) || span_size(cells[i]) == 0) {
-            has_number |= (is_value || shape->roles[i] > SERIES) && span_size(cells[i]) > 0;
-            continue;
-        }
-        if (i == shape->place_of[SERIES] && table->pile && same_text(cells[i], table->series))
-            continue;
-        bool is_last = span_size(span_trim(table->sink->lines.rest)) == 0;
-        if (span_is_any(cells[i], "total,totals,grand total,total:")
-                ? is_last || i != shape->place_of[SERIES]
-                : span_is_any(cells[i], "sum,mean,average,median,min,max,stdev") &&
-                      i != shape->place_of[SERIES] && shape->roles[i] != IGNORED)
-            return true;
-        has_words |= parse_number(cells[i], &(char){0}, &value) == NOT_A_NUMBER &&
-                     (is_value || count < shape->count);
-    }
-    return has_words && !has_number;
+    if (is_one_of(first, "sum,mean,average,median,min,max,stdev"))
+        return true;
+    for (size_t i = 0; i < row->count; i++)
+        numbers += kind_of(cell_at(row, i)) >= NUMBER;
+    /* Words in the place of a row, such as "timeout", stand for a sample. */
+    if (!numbers && (is_whole || is_unfinished(importer)) && !table->stray_line &&
+        table->gap_line + 1 != importer->position.line)
+        import_damage(importer, "this is not a row of numbers; if it is a note, start it with #");
+    return !numbers;
 }
 
-static void read_row(struct table *table, struct span line)
+static void split_row(struct table *table, const char *line, struct cells *row)
 {
-    const struct table_shape *shape = &table->shape;
-    struct sink *sink = table->sink;
-    struct span cells[MAX_CELLS + 1], empty = {line.at, line.at};
-    size_t count = split_cells(line, shape->separator, cells);
-    cells[MAX_CELLS] = empty;
-    while (count > shape->count && count <= MAX_CELLS && span_size(cells[count - 1]) == 0)
-        count--;
-    if (is_footer(table, cells, count)) {
-        table->stray_line = table->stray_line ? table->stray_line : sink->lines.number;
-        return;
-    }
-    if (table->stray_line) {
-        sink->lines.number = table->stray_line;
-        sink_fail(sink, "this line is among the rows of numbers, and is not one; remove it, or "
-                        "start it with #");
-    } else if (count > shape->count) {
-        sink_fail(sink,
-                  "the row has %zu cells, and the header %zu; quote any number or name that holds "
-                  "the separator",
-                  count, shape->count);
-    } else if (count < shape->count && line.end == sink->input->end) {
-        run_note_damage(&sink->run, "line %zu is cut short, and was left out", sink->lines.number);
-        return;
-    } else if (count < shape->count && shape->separator == ' ') {
-        sink_fail(sink, "the row has %zu cells, and the header %zu; write NaN for a missing value",
-                  count, shape->count);
-    }
-    for (; count < shape->count; count++)
-        cells[count] = empty;
-    if (sink->failed ||
-        !choose_pile(table, cells[shape->place_of[RUN]], cells[shape->place_of[SERIES]]) ||
-        !sink_add_row(sink, table->pile))
-        return;
-    struct nf_column *column = table->pile->series.columns;
-    for (size_t i = 0; i < count && read_cell(table, cells[i], i, &column);)
-        i++;
+    split_cells(line, table->shape.separator, row);
+    while (row->count > table->shape.count && row->count <= MAX_CELLS && !*row->at[row->count - 1])
+        row->count--;
+    for (size_t i = row->count; i < table->shape.count; i++)
+        row->at[i] = "";
+    row->at[MAX_CELLS] = "";
 }
 
-static void finish_pile(const struct table *table, struct nf_series *series)
+static void read_row(struct table *table, const char *line)
 {
-    const char *unit = table->sink->options->unit;
-    for (size_t i = 0, c = 0; i < table->shape.count; i++)
-        if (table->shape.roles[i] == VALUE)
-            nf_column_set_unit(&series->columns[c++], table->units[i] > 0 ? "ns"
-                                                      : unit              ? unit
-                                                                          : "");
-    for (size_t row = 0; series->start && row < series->sample_count; row++) {
-        if (isnan(series->start[row])) {
-            free(series->start);
-            series->start = NULL;
-        }
+    struct importer *importer = table->importer;
+    split_row(table, line, &table->row);
+    size_t count = table->row.count, wanted = table->shape.count;
+    if (is_footer(table)) {
+        table->stray_line = table->stray_line ? table->stray_line : importer->position.line;
+    } else if (table->stray_line) {
+        importer->position.line = table->stray_line;
+        import_fail(importer, "this line is among the rows of numbers, and is not one; remove it, "
+                              "or start it with #");
+    } else if (count < wanted && is_unfinished(importer)) {
+        import_damage(importer, "this row is cut short, and was left out");
+    } else if (count > wanted || (count < wanted && table->shape.separator == ' ')) {
+        import_fail(importer, "the row has %zu cells, and the header %zu; %s", count, wanted,
+                    count > wanted ? "quote any number or name that holds the separator"
+                                   : "write NaN for a missing value");
+    } else if (*cell_for(table, USE_ABOUT) && !*cell_for(table, USE_SERIES)) {
+        size_t run = find_run(importer, cell_for(table, USE_RUN));
+        about_apply(cell_for(table, USE_ABOUT), &importer->results->runs[run], NULL, NULL);
+    } else if (choose_draft(table, line)) {
+        read_values(table);
     }
 }
 
-void import_table(struct sink *sink)
+/* A whole number has one spelling, whatever a spreadsheet made of it. */
+static const char *parameter_text(const char *cell, struct nf_number *room)
 {
-    static struct table table;
-    const char *decimal = sink->options->decimal;
-    table = (struct table){.sink = sink,
-                           .mark = !decimal                        ? 0
-                                   : strcmp(decimal, "comma") == 0 ? ','
-                                                                   : '.'};
-    if (!find_shape(sink, &table.shape))
-        return;
-    for (struct span line; sink_next_line(sink, &line);) {
-        /* Files joined end to end repeat the header, and any byte-order mark. */
-        line.at += *line.at == '\xef' && span_starts(line, "\xef\xbb\xbf") ? 3 : 0;
-        if (sink->lines.number >= table.shape.first_line && has_content(line) &&
-            !same_text(line, table.shape.header))
-            read_row(&table, line);
+    double value = strpbrk(cell, "sS") || *cell == '0' ? NAN : whole_number_in(cell);
+    nf_format(room->text, sizeof room->text, "%.0f", value);
+    return value == trunc(value) && value < 1e15 && !has_match(cell, "^[0-9]+\\.[0-9]{3}$", NULL)
+               ? room->text
+               : cell;
+}
+
+/* A parameter with one value stays out of the names, so that files which differ in it pair up. */
+static void name_series(struct table *table, struct draft *draft, const bool *varies)
+{
+    const struct shape *shape = &table->shape;
+    char name[2 * NF_NAME_SIZE];
+    struct nf_number room;
+    split_row(table, draft->first_row, &table->row);
+    const char *stem =
+        *cell_for(table, USE_SERIES) ? unguarded(cell_for(table, USE_SERIES)) : "data";
+    nf_format(name, sizeof name, "%s", stem);
+    for (size_t i = 0; i < shape->count; i++)
+        if (shape->headings[i].use == USE_PARAMETER && varies[i])
+            nf_append(name, sizeof name, "/%s=%s", shape->headings[i].name,
+                      parameter_text(table->row.at[i], &room));
+    size_t place = shape->place_of[USE_SERIES];
+    bool is_variant = place < MAX_CELLS && strcmp(shape->headings[place].name, "variant") == 0;
+    name_draft(table->importer, draft, name, is_variant ? "data" : stem);
+    for (size_t i = 0; i < shape->count; i++)
+        if (shape->headings[i].use == USE_PARAMETER || (is_variant && i == place))
+            add_parameter(&draft->series, shape->headings[i].name,
+                          parameter_text(table->row.at[i], &room), varies[i]);
+}
+
+static void finish_table(struct table *table)
+{
+    struct importer *importer = table->importer;
+    bool varies[MAX_CELLS] = {false};
+    importer->position.line = 0;
+    for (size_t d = 0; d < importer->draft_count; d++) {
+        split_row(table, importer->drafts[d]->first_row, d ? &table->row : &importer->cells);
+        for (size_t i = 0; d > 0 && i < table->shape.count; i++)
+            varies[i] |= strcmp(table->row.at[i], importer->cells.at[i]) != 0;
     }
-    if (table.stray_line && !sink->failed)
-        sink_notice(sink, "the lines from %zu on are not rows of samples, and were left out",
-                    table.stray_line);
-    for (size_t i = 0; !sink->failed && i < sink->pile_count; i++)
-        finish_pile(&table, &sink->piles[i]->series);
+    for (size_t d = 0; d < importer->draft_count; d++)
+        name_series(table, importer->drafts[d], varies);
+    if (table->tallied > 0)
+        import_notice(importer, "read as a histogram of %.0f samples", table->tallied);
+    if (table->stray_line)
+        import_notice(importer, "the lines from %zu on are not rows of samples", table->stray_line);
+}
+
+void import_table(struct importer *importer)
+{
+    const char *decimal = importer->options->decimal;
+    struct table *table = xcalloc(1, sizeof *table);
+    table->importer = importer;
+    table->shape.mark = !decimal ? 0 : strcmp(decimal, "comma") == 0 ? ',' : '.';
+    const char *header = table->shape.header;
+    bool found = find_shape(importer, &table->shape);
+    for (const char *line; found && (line = next_record(importer));) {
+        /* Files joined end to end repeat the header. */
+        if (!has_content(line))
+            table->gap_line = importer->position.line;
+        else if (line[0] != header[0] || line[1] != header[1] || strcmp(line, header) != 0)
+            read_row(table, line);
+    }
+    if (!importer->failed)
+        finish_table(table);
+    free(table);
 }

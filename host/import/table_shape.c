@@ -1,296 +1,203 @@
-#include "host/import/table_shape.h"
+/* Finding a table's separator and header. */
+#include "host/import/table.h"
 
-#include "core/plan.h"
-#include <string.h>
+#include <stdlib.h>
 
-#define WINDOW 200 /* lines */
+#define NONE WINDOW
 
+/* The first lines that have content. */
 struct window {
     size_t count;
-    struct span lines[WINDOW];
-    size_t numbers[WINDOW];
+    char *lines[WINDOW];
+    struct position before[WINDOW];
+    struct cells *cells;
+    size_t width, header, first; /* the cells in a row; two of the lines, or NONE */
 };
 
 /* How one line splits at a separator. */
 struct census {
     size_t cells, filled, numeric;
+    bool known; /* it has no number, and a name that means something */
 };
 
-bool has_content(struct span line)
+bool has_content(const char *line)
 {
-    if (span_size(line) > 0 && *line.at >= '0' && *line.at != ';' && *line.at != '=' &&
-        *line.at != '|')
+    if (*line >= '0' && *line != ';' && *line != '=' && *line != '|' && *line != '`')
         return true;
-    line = span_trim(line);
-    if (span_starts(line, "#") && !span_is_any(line, SHEET_ERRORS) && !span_starts(line, "#,") &&
-        !span_starts(line, "#;") && !span_starts(line, "#\t"))
+    line += strspn(line, " \t");
+    /* A column may be named #. */
+    if (*line == '#' && !is_one_of(line, SHEET_ERRORS) && (!line[1] || !strchr(",;\t", line[1])))
         return false;
-    while (line.at < line.end && strchr(",;\t |\"-=:+", *line.at))
-        line.at++;
-    return line.at < line.end;
+    return line[strspn(line, ",;\t |\"-=:+\x1a")] && strncmp(line, "```", 3) != 0;
 }
 
-enum number_kind parse_cell(struct span cell, char *mark, double *value, double *ns)
+const char *unguarded(const char *name)
 {
-    enum number_kind kind = parse_number(cell, mark, value);
-    const char *unit = cell.end;
-    *ns = 0;
-    if (kind != NOT_A_NUMBER)
-        return kind;
-    while (unit > cell.at && nf_digit(unit[-1]) >= 10)
-        unit--;
-    *ns = nanoseconds_in(span_trim((struct span){unit, cell.end}));
-    return *ns > 0 && unit > cell.at ? parse_number((struct span){cell.at, unit}, mark, value)
-                                     : NOT_A_NUMBER;
+    return name + (name[0] == '\'' && name[1] && strchr("=+-@' ", name[1]));
 }
 
-static enum number_kind kind_of(struct span cell)
+static struct census take_census(struct cells *cells, const char *line, char separator)
 {
-    double value, ns;
-    return parse_cell(cell, &(char){0}, &value, &ns);
-}
-
-static struct census take_census(struct span line, char separator)
-{
-    struct span cells[MAX_CELLS];
-    struct census census = {split_cells(line, separator, cells), 0, 0};
+    split_cells(line, separator, cells);
+    struct census census = {.cells = cells->count};
     for (size_t i = 0; i < NF_MIN(census.cells, MAX_CELLS); i++) {
-        census.filled += kind_of(cells[i]) != NO_VALUE;
-        census.numeric += kind_of(cells[i]) >= NUMBER;
+        enum number_kind kind = kind_of(cells->at[i]);
+        census.filled += kind != NO_VALUE;
+        census.numeric += kind >= NUMBER;
     }
+    for (size_t i = 0; !census.numeric && !census.known && i < NF_MIN(census.cells, MAX_CELLS); i++)
+        census.known = *cells->at[i] && is_known_heading(cells->at[i]);
     return census;
 }
 
-struct reading {
-    size_t cells;         /* in the usual row of data */
-    size_t first, header; /* lines of the window; header is WINDOW if there is none */
-    size_t header_cells;
-};
-
-/* False unless most lines that have a number split alike. */
-static bool try_separator(const struct window *window, char separator, struct reading *reading)
+/* The header is the best line of words before the data gets going: it has as many cells as a row,
+ * the most of them filled, and names that mean something. Of equals, titles come first. */
+static void find_header(struct window *window, char separator)
 {
-    struct census census[WINDOW];
-    size_t most = 0, with_digits = 0, votes[MAX_CELLS + 2] = {0};
+    window->header = window->first = NONE;
+    for (size_t i = 0, rows = 0, best = 0, fullest = 0; i < window->count && rows < 5; i++) {
+        const char *text = window->lines[i];
+        struct census line = take_census(window->cells, text, separator);
+        bool headed = window->header != NONE, fits = line.cells == window->width;
+        size_t score = fits ? 2 * line.filled + line.known : line.filled >= window->width;
+        /* As "about 12" is, or digits of another script. */
+        bool is_spoilt_row =
+            headed && score == best &&
+            (take_census(window->cells, text, ' ').numeric > 0 || (unsigned char)*text > 127);
+        if (line.numeric == 0 && line.filled > fullest && score >= best && !is_spoilt_row) {
+            window->header = i;
+            window->first = NONE;
+            best = score;
+            rows = 0;
+        } else if (line.numeric > 0 && (fits || headed || line.numeric == line.filled)) {
+            window->first = NF_MIN(window->first, i);
+            fullest = NF_MAX(fullest, line.filled);
+            rows++;
+        }
+    }
+}
+
+/* Titles and notes lie at the ends, so the middle one of the lines that split into numbers is a
+ * row. NULL if they are under a third of the lines with digits. */
+static const char *typical_row(const struct window *window, char separator)
+{
+    size_t rows[WINDOW], count = 0, with_digits = 0;
     for (size_t i = 0; i < window->count; i++) {
-        census[i] = take_census(window->lines[i], separator);
-        size_t cells = NF_MIN(census[i].cells, MAX_CELLS + 1);
-        with_digits += census[i].numeric > 0 || take_census(window->lines[i], ',').numeric > 0;
-        if (census[i].numeric > 0 && ++votes[cells] > most) {
-            most = votes[cells];
-            reading->cells = cells;
-        }
+        const char *line = window->lines[i];
+        with_digits += strpbrk(line, "0123456789") != NULL;
+        split_cells(line, separator, window->cells);
+        if ((window->cells->count > 1 || separator == '\n') &&
+            take_census(window->cells, line, separator).numeric &&
+            (separator != ':' || has_match(line, "^[ \t]*[0-9][^:]*:[ \t]+[0-9][0-9,]* *$", NULL)))
+            rows[count++] = i;
     }
-    if (most == 0 || (separator && (reading->cells < 2 || 3 * most < with_digits)))
-        return false;
-    /* The data starts after the last line of words that is fuller than any line of numbers before
-     * it. */
-    size_t fullest = 0, data_lines = 0;
-    reading->header = reading->first = WINDOW;
-    for (size_t i = 0; i < window->count && data_lines < 5; i++) {
-        bool spoilt_row = reading->header < WINDOW &&
-                          census[i].filled <= census[reading->header].filled &&
-                          (take_census(window->lines[i], ' ').numeric > 0 ||
-                           (unsigned char)*window->lines[i].at > 127);
-        if (census[i].numeric == 0 && census[i].filled > fullest && !spoilt_row) {
-            reading->header = i;
-            reading->header_cells = census[i].cells;
-            reading->first = WINDOW;
-            data_lines = 0;
-        } else if (census[i].numeric > 0) {
-            bool usual = census[i].cells == reading->cells || reading->header < WINDOW;
-            reading->first = usual ? NF_MIN(reading->first, i) : reading->first;
-            fullest = NF_MAX(fullest, census[i].filled);
-            data_lines++;
-        }
-    }
-    return reading->first < WINDOW;
+    return count && (3 * count >= with_digits || separator == '\n') ? window->lines[rows[count / 2]]
+                                                                    : NULL;
 }
 
-static size_t count_names(const char *list)
+/* It is '\n' for one column, and 0 if there are no rows. A comma or a space can also stand inside
+ * one number, so there the names must agree. */
+static char choose_separator(struct window *window, const char *given)
 {
-    char name[64];
-    size_t count = 0;
-    while (list && nf_list_next(&list, name, sizeof name))
-        count++;
-    return count;
-}
-
-/* A comma or a space can also stand inside one number, so there the names must agree. */
-static bool choose_separator(const struct window *window, size_t given_names, char *separator,
-                             struct reading *reading)
-{
-    for (const char *tried = "\t;|, "; *tried; tried++) {
-        if (!try_separator(window, *tried, reading))
+    for (const char *tried = ":\t;|, \n"; *tried; tried++) {
+        const char *row = typical_row(window, *tried);
+        if (!row)
             continue;
-        size_t names = given_names                ? given_names
-                       : reading->header < WINDOW ? reading->header_cells
-                                                  : 0;
-        struct span row = window->lines[reading->first];
-        bool one_number = take_census(row, 0).numeric == 1;
-        bool one_time =
-            *tried == ' ' && one_number && take_census(row, ' ').numeric < reading->cells;
-        bool doubtful =
-            one_number &&
-            (*tried == ',' ? names == 1 : *tried == ' ' && names > 0 && names != reading->cells);
-        *separator = *tried;
-        if (!one_time && !doubtful)
-            return true;
+        struct census census = take_census(window->cells, row, *tried);
+        window->width = census.cells;
+        find_header(window, *tried);
+        const char *header = window->header != NONE ? window->lines[window->header] : NULL;
+        size_t names = given    ? take_census(window->cells, given, ',').cells
+                       : header ? take_census(window->cells, header, *tried).cells
+                                : 0;
+        bool doubtful = *tried == ',' ? names == 1
+                                      : *tried == ' ' && (census.numeric < census.cells ||
+                                                          (names && names != census.cells));
+        if (window->first != NONE && !(doubtful && take_census(window->cells, row, '\n').numeric))
+            return *tried;
     }
-    *separator = 0;
-    return try_separator(window, 0, reading);
+    return 0;
 }
 
-static bool holds_text(const struct window *window, const struct reading *reading, char separator,
-                       size_t place)
+/* Names for rows that have no header: one value, or the two usual forms of a histogram. */
+static const char *default_names(const struct window *window, char separator)
 {
-    struct span cells[MAX_CELLS];
-    size_t words = 0, numbers = 0;
-    for (size_t i = reading->first; i < window->count; i++) {
-        if (split_cells(window->lines[i], separator, cells) <= place ||
-            take_census(window->lines[i], separator).numeric == 0)
-            continue;
-        words += kind_of(cells[place]) == NOT_A_NUMBER;
-        numbers += kind_of(cells[place]) >= NUMBER;
+    char *const *rows = window->lines + window->first;
+    /* uniq -c puts its count to the right of seven places; "1: 1203" may only number the rows. */
+    bool from_uniq = **rows == ' ', numbered = strtod(*rows, NULL) <= 1;
+    for (size_t i = 0; i < window->count - window->first; i++) {
+        from_uniq &= has_match(rows[i], "^[ 0-9]{6}[0-9] [^ ]+$", NULL);
+        numbered &= strtod(rows[i], NULL) == strtod(*rows, NULL) + (double)i;
     }
-    return words > numbers;
+    if (window->width == 1)
+        return "value";
+    return numbered ? NULL : separator == ':' ? "value,count" : from_uniq ? "count,value" : NULL;
 }
 
-static enum role role_named(struct span name, bool is_text)
+static bool name_columns(struct importer *importer, const struct window *window,
+                         struct shape *shape)
 {
-    static const char *const names[] = {
-        [SERIES] = "series", [RUN] = "run",     [ROUND] = "round",
-        [SAMPLE] = "sample", [START] = "start", [FLAGS] = "flags",
-    };
-    for (enum role role = SERIES; role < ROLE_COUNT; role++)
-        if (span_is(name, names[role]))
-            return role;
-    if (is_text)
-        return span_is_any(name, "name,benchmark,workload,test,command,label,variant,case")
-                   ? SERIES
-                   : IGNORED;
-    return span_is_any(name, ",#,_,i,idx,index,iteration,iter,id,row,no,no.,nr,seq,trial,rep,"
-                             "repetition,unnamed: 0")
-               ? IGNORED
-               : VALUE;
-}
-
-/* A timestamp beside measurements says when they were taken, and must not lead them. */
-static void take_timestamp(struct table_shape *shape, size_t values)
-{
-    for (size_t i = 0; values > 1 && i < shape->count && shape->place_of[START] == MAX_CELLS; i++) {
-        const char *name = shape->names[i];
-        if (shape->roles[i] == VALUE &&
-            (nf_glob_match("timestamp*", name) || nf_same_word("ts", name))) {
-            shape->roles[i] = START;
-            shape->place_of[START] = i;
-            while (shape->roles[shape->place_of[VALUE]] != VALUE)
-                shape->place_of[VALUE]++;
-        }
-    }
-}
-
-static bool assign_roles(struct sink *sink, const struct window *window,
-                         const struct reading *reading, struct table_shape *shape)
-{
-    size_t values = 0;
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        shape->place_of[role] = MAX_CELLS;
-    for (size_t i = 0; i < shape->count; i++) {
-        char *name = shape->names[i];
-        bool is_text = holds_text(window, reading, shape->separator, i);
-        enum role role = role_named(span_of(name), is_text);
-        if (role == SERIES && shape->place_of[SERIES] < MAX_CELLS)
-            role = IGNORED;
-        if (span_is_any(span_of(name), "tsc,cycles,ref-cycles,instructions,time"))
-            for (char *at = name; *at; at++)
-                *at = nf_lower(*at);
-        for (size_t earlier = 0; role != IGNORED && earlier < i; earlier++)
-            if (nf_same_word(name, shape->names[earlier]))
-                return sink_fail(sink, "two columns are named '%s'; rename one", name);
-        if (role == IGNORED && name[0])
-            sink_notice(sink, "the column '%s' holds no measurements, and is left out", name);
-        shape->roles[i] = role;
-        shape->place_of[role] = NF_MIN(shape->place_of[role], i);
-        values += role == VALUE;
-    }
-    take_timestamp(shape, values);
-    return values > 0 ||
-           sink_fail(sink,
-                     "no column holds numbers to measure; check the header and the separator");
-}
-
-static bool name_columns(struct sink *sink, const struct reading *reading,
-                         struct table_shape *shape)
-{
-    const char *given = sink->options->columns;
-    struct span cells[MAX_CELLS] = {span_of("value")};
-    shape->count = given                      ? count_names(given)
-                   : span_size(shape->header) ? split_cells(shape->header, shape->separator, cells)
-                                              : 1;
-    if (shape->count > MAX_CELLS || reading->cells > MAX_CELLS)
-        return sink_fail(
-            sink, "there are more than %d columns, which is the limit; put one sample on each line",
-            MAX_CELLS);
-    if (given && shape->count != reading->cells)
-        return sink_fail(sink, "--columns names %zu columns, and the rows have %zu", shape->count,
-                         reading->cells);
-    if (!given && span_size(shape->header) == 0 && reading->cells > 1)
-        return sink_fail(
-            sink,
-            "there are %zu columns and no header; name them, as in --columns cycles,instructions%s",
-            reading->cells,
-            shape->separator == ',' && reading->cells == 2
-                ? ", or give one name if the comma is a decimal mark"
-                : "");
-    for (size_t i = 0; i < shape->count; i++) {
-        if (given)
-            nf_list_next(&given, shape->names[i], sizeof shape->names[i]);
-        else
-            span_copy_name(cells[i], shape->names[i], sizeof shape->names[i]);
-    }
+    const char *given = importer->options->columns, *header = shape->header;
+    const char *names = given ? given : *header ? header : default_names(window, shape->separator);
+    split_cells(names ? names : "", names == header ? shape->separator : ',', window->cells);
+    shape->count = window->cells->count;
+    if (shape->count > MAX_CELLS || window->width > MAX_CELLS)
+        return import_fail(importer, "it passes the limit of 256 columns; give each sample a line");
+    if (given && shape->count != window->width)
+        return import_fail(importer, "--columns names %zu columns, and the rows have %zu",
+                           shape->count, window->width);
+    if (!names)
+        return import_fail(
+            importer,
+            "there are %zu columns and no header; name them, as in --columns "
+            "cycles,instructions, or time,count for a histogram%s",
+            window->width,
+            shape->separator == ',' ? "; or give one name if the comma is a decimal mark" : "");
+    for (size_t i = 0; i < shape->count; i++)
+        copy_text(shape->headings[i].name, sizeof shape->headings->name,
+                  unguarded(window->cells->at[i]));
     return true;
 }
 
-/* gnuplot and NumPy put the header in a comment. */
-static struct span commented_header(struct span comment, char separator, size_t cells)
+static bool read_window(struct importer *importer, struct window *window, struct shape *shape)
 {
-    comment = span_trim(comment);
-    if (cells < 2 || !span_starts(comment, "#"))
-        return span_of("");
-    comment.at++;
-    struct census census = take_census(comment, separator);
-    return census.cells == cells && census.numeric == 0 ? comment : span_of("");
+    shape->separator = choose_separator(window, importer->options->columns);
+    /* Our own export need not have a number in any row. */
+    if (window->count > 1 && nf_glob_match("series,round,sample,start,*", window->lines[0])) {
+        window->width = take_census(window->cells, window->lines[0], shape->separator = ',').cells;
+        window->first = (window->header = 0) + 1;
+    }
+    importer->position.line = 0;
+    if (!shape->separator)
+        return import_fail(importer, "it is no noisefloor log, no output of Google Benchmark, "
+                                     "hyperfine or perf stat, and has no rows of numbers");
+    /* gnuplot and NumPy put the header in a comment. */
+    struct census comment = take_census(window->cells, shape->header, shape->separator);
+    if (window->header != NONE || comment.cells != window->width || comment.cells < 2 ||
+        comment.numeric)
+        nf_format(shape->header, sizeof shape->header, "%s",
+                  window->header != NONE ? window->lines[window->header] : "");
+    size_t first = window->header != NONE ? window->header + 1 : window->first;
+    importer->position.line = window->before[NF_MIN(window->header, first)].line + 1;
+    bool found = name_columns(importer, window, shape) &&
+                 assign_uses(importer, window->lines + first, window->count - first, shape);
+    importer->position = window->before[first];
+    return found;
 }
 
-bool find_shape(struct sink *sink, struct table_shape *shape)
+bool find_shape(struct importer *importer, struct shape *shape)
 {
-    struct window window = {0};
-    struct lines start = sink->lines;
-    struct span line, comment = span_of("");
-    while (window.count < WINDOW && sink_next_line(sink, &line)) {
-        if (has_content(line) && !(sink->lines.number == 1 && span_starts(line, "sep="))) {
-            window.numbers[window.count] = sink->lines.number;
-            window.lines[window.count++] = line;
-        } else if (window.count == 0 && span_size(line) > 0) {
-            comment = line;
-        }
+    struct window window = {.cells = &importer->cells, .before = {importer->position}};
+    for (const char *line; window.count < WINDOW - 1 && (line = next_record(importer));) {
+        if (has_content(line) && !(importer->position.line == 1 && nf_glob_match("sep=?", line)))
+            window.lines[window.count++] = xasprintf("%s", line);
+        else if (window.count == 0 && strchr(line, '#'))
+            nf_format(shape->header, sizeof shape->header, "%s", strchr(line, '#') + 1);
+        window.before[window.count] = importer->position;
     }
-    struct reading reading;
-    sink->lines = start;
-    if (sink->failed || !choose_separator(&window, count_names(sink->options->columns),
-                                          &shape->separator, &reading))
-        return sink_fail(sink, "it is no noisefloor log, no output of Google Benchmark, hyperfine "
-                               "or perf stat, and has no rows of numbers");
-    bool headed = reading.header < WINDOW;
-    shape->header = headed ? window.lines[reading.header]
-                           : commented_header(comment, shape->separator, reading.cells);
-    shape->first_line = headed ? window.numbers[reading.header] + 1 : window.numbers[reading.first];
-    sink->lines.number = window.numbers[headed ? reading.header : reading.first];
-    if (span_starts(shape->header, "command,mean,stddev,median"))
-        return sink_fail(sink, "hyperfine's CSV has no samples; use its --export-json");
-    bool found =
-        name_columns(sink, &reading, shape) && assign_roles(sink, &window, &reading, shape);
-    sink->lines = start;
+    bool found = !importer->failed && read_window(importer, &window, shape);
+    while (window.count > 0)
+        free(window.lines[--window.count]);
+    importer->damage[importer->losses = 0] = '\0'; /* these lines will be read again */
     return found;
 }
