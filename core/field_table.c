@@ -3,7 +3,8 @@
 const char *const nf_warning_names[] = {"other",      "cpus",          "silent-cpus", "microcode",
                                         "self-check", "machine-check", "scaling"};
 
-static const char *const mode_names[NF_MODE_COUNT] = {"measure", "investigate", "paoloni", "gaps"};
+#define MODE_NAME(name, word) #word,
+static const char *const mode_names[NF_MODE_COUNT] = {NF_MODES(MODE_NAME)};
 static const char *const sampling_names[] = {"", "sample", "run", "histogram"};
 static const char *const ring_names[] = {"", "all", "user", "kernel"};
 static const char *const role_names[NF_ROLE_COUNT] = {
@@ -75,7 +76,9 @@ const struct nf_field nf_column_table[] = {
     CHOICE("rings", ring_names, rings),
     CHOICE("state", nf_column_state_names, state),
     FIELD("note", TEXT, note),
-    FIELD("step", REAL, step),
+    FIELD("chosen", COUNT, chosen),
+    FIELD("step", SIZE, step),
+    FIELD("rounding", SIZE, rounding),
     FIELD("empty", REAL, empty),
     {0},
 };

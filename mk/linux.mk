@@ -7,7 +7,7 @@ STATIC_FLAGS = $(HOST_FLAGS) -U_FORTIFY_SOURCE -nostdinc -isystem $(MUSL_INCLUDE
 	$(COMPILER_HEADERS) -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu
 STATIC_SOURCES := $(call sources,core $(addprefix host/linux/,meter platform system)) \
 	$(wildcard arch/*.[cS]) $(addprefix host/linux/,static_main.c runner.c runs.c) \
-	$(addprefix host/cli/,cli.c files.c scratch.c)
+	$(addprefix host/cli/,args.c cli.c files.c scratch.c)
 
 $(B)/static/%.o: %.c
 	$(call step,CC)
@@ -19,9 +19,9 @@ $(B)/static/%.o: %.S
 
 $(B)/lib/noisefloor-linux: $(call objects,static,$(STATIC_SOURCES))
 	$(call step,LINK)
-	$(Q)$(CC) -static -no-pie -nostdlib -s -Wl,--gc-sections $(dir $(MUSL_LIBC))crt1.o $^ \
+	$(Q)$(CC) -static -nostdlib -s -Wl,--gc-sections $(dir $(MUSL_LIBC))crt1.o $^ \
 		-Wl,--start-group $(MUSL_LIBC) -lgcc -Wl,--end-group -o $@
 
 linux_platform_test_SOURCES := tests/linux/fake_root.c
-linux_counters_test_SOURCES := tests/linux/fake_root.c tests/linux/fake_perf.c
+linux_counters_test_SOURCES := tests/linux/fake_root.c tests/linux/fake_perf.c tests/loop/flush_spy.c
 $(B)/lint/tests/linux/unruly.tidy: TIDY_FLAGS = $(WORKLOAD_FLAGS)

@@ -6,11 +6,21 @@
 /* A number that fits a table's cell of eight characters. */
 struct nf_number nf_cell(double value);
 
-void nf_view_histogram(nf_writer *write, const struct nf_column *column, size_t count);
-void nf_view_series(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
+/* To follow its status: " after 500 samples" for a series that was cut short, else "". */
+struct nf_how_far {
+    char text[40];
+};
+struct nf_how_far nf_how_far(const struct nf_series *series);
 
-/* The body of a series from mode=gaps. */
+void nf_view_histogram(nf_writer *write, const struct nf_column *column, size_t count);
+void nf_view_clock(nf_writer *write, const struct nf_series *series);
+void nf_view_column_notes(nf_writer *write, const struct nf_series *series);
+/* A series' name, status and note. False if it failed with nothing to show. */
+bool nf_view_heading(nf_writer *write, const struct nf_series *series);
+
+/* What follows the heading: for a workload, and for mode=gaps. */
+void nf_view_samples(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
 void nf_view_gaps(nf_writer *write, const struct nf_run *run, const struct nf_series *series);
-/* A table of the series from mode=paoloni, for which it returns true. */
-bool nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief);
+/* One table of all the series from mode=paoloni. */
+void nf_view_paoloni(nf_writer *write, const struct nf_run *run, bool brief);
 #endif

@@ -4,13 +4,15 @@
 #include "host/input/input.h"
 #include "host/model/results.h"
 
-#define READ_OPTIONS_HELP                                                                          \
-    "  --run N|last     only this run, counted from 1\n"                                           \
-    "  --series GLOB    only the series whose names match\n"                                       \
-    "  --counter NAME   the column that is the measurement; by default cycles, or time\n"          \
-    "  --columns A,B    names for plain columns that have no header\n"                             \
-    "  --unit UNIT      the unit of plain columns\n"                                               \
-    "  --decimal MARK   point or comma, where plain columns do not show which\n"
+/* clang-format off */
+#define READ_OPTIONS \
+    {"--run", "N|last", "only this run, counted from 1"}, \
+    {"--series", "GLOB", "only the series whose names match"}, \
+    {"--counter", "NAME", "the column that is the measurement; by default cycles, or time"}, \
+    {"--columns", "A,B", "names for plain columns that have no header"}, \
+    {"--unit", "UNIT", "the unit of plain columns"}, \
+    {"--decimal", "MARK", "point or comma, where plain columns do not show which"}
+/* clang-format on */
 
 struct read_options read_options_take(struct args *args);
 
@@ -18,7 +20,11 @@ struct read_options read_options_take(struct args *args);
  * Exits with a message if an input is unreadable or nothing is selected. */
 struct results results_load(char *const *paths, size_t count, const struct read_options *options);
 
-/* The steps of that. read_log is true, with no new run, if the input is no log. */
+/* The same for a command that pools runs. It says what that leaves out. See pool_join. */
+struct results results_load_to_pool(char *const *paths, size_t count,
+                                    const struct read_options *options);
+
+/* The steps of results_load. read_log is true, with no new run, if the input is no log. */
 NF_MUST_CHECK bool read_log(struct input *input, struct results *results, struct nf_error *error);
 NF_MUST_CHECK bool read_input(struct input *input, const struct read_options *options,
                               struct results *results, struct nf_error *error);

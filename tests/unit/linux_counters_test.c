@@ -1,8 +1,9 @@
 /* The Linux meter against a fake of the kernel's interface. */
-#include "core/meter.h"
+#include "core/rounds/policy.h"
 #include "host/linux/system/cpus.h"
 #include "tests/linux/fake_perf.h"
 #include "tests/linux/fake_root.h"
+#include "tests/loop/flush_spy.h"
 #include "tests/unit/unit.h"
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static void measure(void (*mishap)(void), bool one_more)
         intrusion = sample == 1 ? mishap : NULL;
         assert_int_equal(meter_sample(work, NULL, row), 7);
     }
-    meter_end(&evidence);
+    nf_end_round(&setup, &evidence);
     assert_int_equal(fake_perf_open_count(), 0);
 }
 
@@ -228,6 +229,41 @@ TEST(the_clock_is_pinned_only_if_held_and_measured_there)
     assert_int_equal(series.asked_khz, 1234000);
 }
 
+TEST(a_clock_two_percent_off_is_not_pinned)
+{
+    start();
+    uint64_t khz = 2 * meter_tsc_hz() / 1000;
+    assert_true(pinned_with_limits(khz * 1.012, khz * 1.012));
+    assert_true(pinned_with_limits(khz * 0.988, khz * 0.988));
+    assert_false(pinned_with_limits(khz * 1.02, khz * 1.02));
+    assert_false(pinned_with_limits(khz * 0.98, khz * 0.98));
+}
+
+static const struct nf_span spans[] = {{0x1000, 64}, {0x9000, 4096}};
+
+static void chill_with(enum nf_warmth cache, enum nf_warmth predictors)
+{
+    struct nf_error error;
+    flush_spy = (struct flush_spy){0};
+    setup.settings.cache = cache;
+    setup.settings.predictors = predictors;
+    prepare("none", 0);
+    assert_true(meter_begin(&setup, &error));
+    nf_chill(&setup.settings, spans, ARRAY_LEN(spans));
+    nf_end_round(&setup, &evidence);
+    assert_int_equal(flush_spy.caches, cache == NF_COLD);
+    assert_int_equal(flush_spy.predictors, predictors == NF_COLD);
+}
+
+TEST(cold_caches_and_cold_predictors_are_each_flushed)
+{
+    start();
+    chill_with(NF_WARM, NF_COLD);
+    chill_with(NF_COLD, NF_WARM);
+    assert_ptr_equal(flush_spy.spans, spans);
+    assert_int_equal(flush_spy.span_count, ARRAY_LEN(spans));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +276,8 @@ int main(void)
         cmocka_unit_test(an_efficiency_core_uses_its_own_pmu),
         cmocka_unit_test(without_counters_the_tsc_is_left_with_the_remedy),
         cmocka_unit_test(the_clock_is_pinned_only_if_held_and_measured_there),
+        cmocka_unit_test(a_clock_two_percent_off_is_not_pinned),
+        cmocka_unit_test(cold_caches_and_cold_predictors_are_each_flushed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,7 +27,7 @@ static struct {
     struct nf_fault fault;
     struct nf_error error;
     uint64_t value;
-} * shared;
+} *shared;
 
 static void run_job(void (*job)(void *), void *arg, uint64_t timeout_ms)
 {
@@ -211,7 +211,7 @@ static void await_neighbour(void *arg)
 {
     (void)arg;
     volatile uint64_t *line = &shared->value;
-    shared->done = platform_start_neighbours(NF_SHARE, line, &shared->error);
+    shared->done = platform_start_neighbours(NF_SHARE, line, 0, &shared->error);
     while (shared->done && *line == 0)
         usleep(100);
 }
