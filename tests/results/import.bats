@@ -322,6 +322,12 @@ refuses() {
     [ "$(medians time oldest)" = 'B/8 1 25000' ]
 }
 
+@test "Google Benchmark: its cycles show a clock that moved" {
+    jq -n '{benchmarks: [range(40) | ((if . % 5 < 2 then 900 else 600 end) + . % 3 / 7) as $ns |
+        {name: "B", real_time: $ns, cpu_time: $ns, time_unit: "ns", CYCLES: (2400 + . % 4 / 3)}]}' >clock.json
+    noisefloor explain --json clock.json | jq -e '.series[0].findings[0].cause == "frequency"'
+}
+
 @test "the parts of names are parameters and variants" {
     jq -n '{benchmarks: [8, 64, 512] | map({name: "B/\(.)/threads:2", real_time: ., time_unit: "ns"})}' >sweep.json
     noisefloor report sweep.json -o page.html

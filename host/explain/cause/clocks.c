@@ -160,11 +160,16 @@ void blame_clocks(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
     struct track wall = wall_track(trace), busy = busy_track(trace);
-    bool has_cycles = inquiry->main.column->role == NF_ROLE_CYCLES;
+    /* Google Benchmark's time leads even where it counted cycles. */
+    const struct nf_column *counted = nf_find_role(trace->pieces->series, NF_ROLE_CYCLES);
+    struct track cycles = inquiry->main;
+    if (cycles.column->role == NF_ROLE_TIME && counted && counted->state == NF_COLUMN_OK)
+        cycles = trace_track(trace, counted->name);
+    bool has_cycles = cycles.column && cycles.column->role == NF_ROLE_CYCLES;
     bool at_busy = wall.column && busy.column && step_inwards(inquiry, &wall, &busy, true);
     if (!has_cycles || (!wall.column && !busy.column))
         return;
     if (busy.column && !at_busy)
         track_load(trace, &busy, inquiry->residual);
-    step_inwards(inquiry, busy.column ? &busy : &wall, &inquiry->main, !busy.column);
+    step_inwards(inquiry, busy.column ? &busy : &wall, &cycles, !busy.column);
 }
