@@ -157,11 +157,15 @@ static bool step_inwards(struct inquiry *inquiry, const struct track *outer,
 void blame_clocks(struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
-    const struct track *wall = trace->wall, *busy = trace->busy;
+    const struct track *wall = trace->wall, *busy = trace->busy, *cycles = trace->main;
+    /* Google Benchmark's time leads even where it counted cycles. */
+    const struct nf_column *counted = nf_find_role(trace->pieces->series, NF_ROLE_CYCLES);
+    if (cycles->column->role == NF_ROLE_TIME && counted)
+        cycles = trace_track(trace, counted->name);
     bool at_busy = wall && busy && step_inwards(inquiry, wall, busy);
-    if (trace->main->column->role != NF_ROLE_CYCLES || (!wall && !busy))
+    if (!cycles || cycles->column->role != NF_ROLE_CYCLES || (!wall && !busy))
         return;
     if (busy && !at_busy)
         track_load(trace, busy, inquiry->residual);
-    step_inwards(inquiry, busy ? busy : wall, trace->main);
+    step_inwards(inquiry, busy ? busy : wall, cycles);
 }
