@@ -6,3 +6,4 @@ stats_test_SOURCES := tests/compare/made_runs.c
 compare_test_SOURCES := tests/compare/made_runs.c
 compare_fairness_test_SOURCES := tests/compare/made_runs.c
 gate_test_SOURCES := tests/compare/made_runs.c
+gate_property_test_SOURCES := tests/compare/made_runs.c tests/compare/result_files.c

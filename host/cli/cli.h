@@ -32,4 +32,17 @@ void write_stdout(const char *text, size_t size);
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *memory, size_t count, size_t size);
 NF_PRINTF(1, 2) char *xasprintf(const char *format, ...);
+
+/* The count, rounded up to three significant bits. */
+static inline size_t capacity_for(size_t count)
+{
+    return count < 8 ? count : align_up(count, BIT64(61 - __builtin_clzll(count)));
+}
+
+/* Makes room for `count` items in an array whose capacity follows from its old count alone. */
+static inline void *grow_array(void *items, size_t old_count, size_t count, size_t size)
+{
+    return count <= capacity_for(old_count) ? items
+                                            : xreallocarray(items, capacity_for(count), size);
+}
 #endif

@@ -27,12 +27,12 @@ enum basis {
 };
 extern const char *const basis_names[BASIS_COUNT];
 
-/* What is judged. All but the first are for the gate alone. Of a rate they are taken on its
- * inverse, so that more is always worse. */
+/* What is judged. All but the first are for the gate alone, and all but it and the floor are of the
+ * tails' column. Of a rate they are taken on its inverse, so that more is always worse. */
 enum measure {
     MEASURE_LOG_MEDIAN,
     MEASURE_LOG_MEAN,
-    MEASURE_LOG_ELAPSED, /* the median of the tails' column */
+    MEASURE_LOG_ELAPSED, /* the median */
     MEASURE_FLOOR,
     MEASURE_P99,
     MEASURE_P999,
@@ -53,7 +53,7 @@ struct stretch {
 struct replicate {
     struct stretch *stretches;
     size_t count;
-    double middle, highest; /* of its stretches' log medians; the lower of two middles */
+    double middle, highest; /* of its stretches' MEASURE_LOG_ELAPSED; the lower of two middles */
 };
 
 /* In time order, with each measure's value for each; NaN if unknown. */

@@ -165,9 +165,10 @@ static bool refuse_for_no_main(const struct nf_series *series, char side, struct
                    series->columns->note);
 }
 
-bool choose_counter(struct comparison *comparison, const char *wanted, struct notes *unfair,
-                    struct nf_error *error)
+bool choose_counter(struct comparison *comparison, const struct compare_options *options,
+                    struct notes *unfair, struct nf_error *error)
 {
+    const char *wanted = options->counter;
     const struct nf_column *mains[SIDES];
     for (int i = A; i < SIDES; i++) {
         const struct nf_series *series = pool_series(comparison->sides[i].pool);
@@ -184,6 +185,8 @@ bool choose_counter(struct comparison *comparison, const char *wanted, struct no
                        "or give plain columns their unit with --unit",
                        mains[A]->name, *mains[A]->unit ? mains[A]->unit : "no unit", mains[B]->name,
                        *mains[B]->unit ? mains[B]->unit : "no unit");
-    choose_tail_column(comparison->sides);
+    /* A gate that is told its counter judges no other. */
+    if (!wanted || !options->for_gate)
+        choose_tail_column(comparison->sides);
     return true;
 }

@@ -62,7 +62,8 @@ static void judge_time(struct gate_item *item, enum measure measure, const char 
 {
     const struct comparison *comparison = item->comparison;
     struct interval shift = measure_shift(comparison, measure, confidence);
-    bool beats_drift = exceeds(shift.low, log1p(comparison->margin + comparison->drift));
+    bool beats_drift = exceeds(shift.low, log1p(comparison->margin + comparison->drift)) &&
+                       !(comparison->differences & OTHER_CLOCK);
     enum gate_outcome outcome =
         judge_shift(shift, log1p(comparison->margin), can_be_sure && beats_drift);
     if (outcome != GATE_PASS)
@@ -175,8 +176,7 @@ static void judge_waiting(struct gate_item *item, double confidence)
     const struct comparison *comparison = item->comparison;
     const struct side *side = &comparison->sides[B];
     if (strcmp(side->column, side->tail_column) != 0)
-        judge_time(item, MEASURE_LOG_ELAPSED, "elapsed time",
-                   !(comparison->differences & OTHER_CLOCK), confidence);
+        judge_time(item, MEASURE_LOG_ELAPSED, "elapsed time", true, confidence);
     else if (side_column(side)->role == NF_ROLE_CPU_TIME)
         OBJECT(item, GATE_UNDECIDED,
                "%s leaves out waiting, and there is no elapsed time. Record that too (for perf "

@@ -45,10 +45,10 @@ static double log_cost(const struct side *side, double value)
 static double mean_cost(const struct side *side, const struct stretch *stretch, unsigned without)
 {
     double sum = 0, count = 0;
-    for (size_t i = 0; stretch->values && i < stretch->count; i++) {
+    for (size_t i = 0; stretch->tails && i < stretch->count; i++) {
         if (stretch->flags && stretch->flags[i] & without)
             continue;
-        sum += cost_of(side, stretch->values[i]);
+        sum += cost_of(side, stretch->tails[i]);
         count++;
     }
     return sum / count;
@@ -56,7 +56,7 @@ static double mean_cost(const struct side *side, const struct stretch *stretch, 
 
 double stretch_excess(const struct side *side, const struct stretch *stretch)
 {
-    double median = cost_of(side, fine_median(stretch, side->column, stretch->values));
+    double median = cost_of(side, fine_median(stretch, side->tail_column, stretch->tails));
     return mean_cost(side, stretch, NF_FLAG_SWITCH) / median - 1;
 }
 
@@ -87,7 +87,7 @@ static double measure_replicate(const struct side *side, struct replicate *repli
         sum += values[i] = measure_stretch(side, &replicate->stretches[i], measure);
     sort_values(values, count);
     double middle = values[(count - 1) / 2];
-    if (measure == MEASURE_LOG_MEDIAN) {
+    if (measure == MEASURE_LOG_ELAPSED) {
         replicate->middle = middle;
         replicate->highest = values[count - 1];
     }

@@ -16,8 +16,9 @@ void compare_pair(struct study *study, const char *name, const struct pool *a, c
                   bool by_hand, const struct compare_options *options);
 
 /* Sets the columns and the unit. False if the sides have no measurement in common. */
-NF_MUST_CHECK bool choose_counter(struct comparison *comparison, const char *wanted,
-                                  struct notes *unfair, struct nf_error *error);
+NF_MUST_CHECK bool choose_counter(struct comparison *comparison,
+                                  const struct compare_options *options, struct notes *unfair,
+                                  struct nf_error *error);
 
 /* Sets the differences, says what they are, and bars a verdict where that would mislead. */
 void check_fairness(struct comparison *comparison, struct notes *unfair);

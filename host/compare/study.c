@@ -32,7 +32,7 @@ void compare_pair(struct study *study, const char *name, const struct pool *a, c
         add_failed(study, a, b);
         return;
     }
-    if (!choose_counter(&comparison, options->counter, &study->unfair, &error)) {
+    if (!choose_counter(&comparison, options, &study->unfair, &error)) {
         add_unmatched(study, b, GAP_NO_COUNTER, xasprintf("%s", error.text));
         return;
     }

@@ -1,6 +1,6 @@
 #include "host/events/vendor.h"
+#include "host/cli/cli.h"
 #include "host/events/cores.h"
-#include "host/model/results.h"
 
 /* Intel's lists give a fixed counter's event the select 0, which no general counter knows. */
 static void replace_fixed(struct vendor_event *event)

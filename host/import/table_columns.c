@@ -6,15 +6,30 @@
 struct profile {
     size_t words, numbers, dates, sentences, distinct, rises;
     bool counts_rows; /* it goes up by one from 0 or 1, and may start again */
+    bool is_swept;    /* as by a harness's loops */
     char mark;
 };
+
+/* Whole numbers in equal blocks, which come round in one order. Measurements never do. A full
+ * window may be all one block, but a rare event's count stays at 0 as well. */
+static bool is_sweep(const double *values, size_t count, size_t distinct, bool is_all)
+{
+    size_t block = 1;
+    while (block < count && values[block] == values[0])
+        block++;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != trunc(values[i]) || values[i] != values[i / block % distinct * block])
+            return false;
+    return 2 * distinct <= count &&
+           (is_all ? distinct > 1 && count % block == 0 : distinct > 1 || values[0] != 0);
+}
 
 static struct profile take_profile(struct cells *cells, char *const *rows, size_t count,
                                    struct shape *shape, size_t place)
 {
     struct profile profile = {.counts_rows = true};
     json_object *seen = json_object_new_object();
-    double first = NAN, previous = NAN;
+    double first = NAN, previous = NAN, values[WINDOW];
     for (size_t i = 0; i < count; i++) {
         split_cells(rows[i], shape->separator, cells);
         const char *cell = cell_at(cells, place);
@@ -32,10 +47,12 @@ static struct profile take_profile(struct cells *cells, char *const *rows, size_
         first = isnan(first) ? value : first;
         profile.rises += value > previous;
         profile.counts_rows &= value == first || value == previous + 1;
-        previous = value;
+        previous = values[profile.words + profile.numbers - 1] = value;
     }
     profile.distinct = (size_t)json_object_object_length(seen);
     profile.counts_rows &= profile.distinct > 2 && (first == 0 || first == 1);
+    profile.is_swept = profile.numbers > 2 && !profile.words &&
+                       is_sweep(values, profile.numbers, profile.distinct, count < WINDOW / 2);
     json_object_put(seen);
     return profile;
 }
@@ -79,6 +96,14 @@ static enum column_use use_of_tally(const struct shape *shape, const struct prof
     return is_frequency ? USE_VALUE : USE_PARAMETER;
 }
 
+static bool has_other_measurement(const struct shape *shape, const struct profile *profiles)
+{
+    for (size_t i = 0; (i = first_with(shape, USE_VALUE, i)) < MAX_CELLS; i++)
+        if (!profiles[i].is_swept)
+            return true;
+    return false;
+}
+
 /* Some uses depend on what the other columns are. */
 static enum column_use use_among(const struct shape *shape, const struct profile *profiles,
                                  size_t place)
@@ -89,6 +114,9 @@ static enum column_use use_among(const struct shape *shape, const struct profile
         return first_with(shape, USE_SERIES, 0) == MAX_CELLS ? USE_SERIES : USE_PARAMETER;
     if (use == USE_TIMESTAMP)
         return first_with(shape, USE_START, 0) == MAX_CELLS ? USE_START : USE_NONE;
+    if (use == USE_VALUE && profiles[place].is_swept &&
+        !is_known_heading(shape->headings[place].name) && has_other_measurement(shape, profiles))
+        return USE_PARAMETER;
     /* In "108500: 4000" the second is a count, unless it is named as a measurement. */
     if (shape->separator == ':' && place == 1 && shape->headings[0].use == USE_VALUE &&
         (use != USE_VALUE || !is_known_heading(shape->headings[1].name)))
@@ -141,6 +169,7 @@ bool assign_uses(struct importer *importer, char *const *rows, size_t count, str
     for (size_t i = 0; i < shape->count; i++) {
         char *name = shape->headings[i].name;
         profiles[i] = take_profile(&importer->cells, rows, count, shape, i);
+        profiles[i].is_swept &= own_names != 5;
         enum column_use use = shape->headings[i].use = use_of(name, &profiles[i], own_names == 5);
         spare = use <= USE_TALLY && use_named(name) != USE_INDEX &&
                         profiles[i].numbers > profiles[i].words

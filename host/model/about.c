@@ -11,16 +11,26 @@ struct writing {
     const char *prefix;
 };
 
+/* With no separator or quote in the cell, a script can split rows at their commas. */
+static void write_escaped(FILE *out, const char *text)
+{
+    for (char escaped[4]; *text; text++) {
+        if (strchr(",;\"#", *text))
+            fprintf(out, "%%%02X", *text);
+        else
+            fwrite(escaped, 1, nf_record_escape(text, 1, escaped), out);
+    }
+}
+
 static void write_word(void *context, const char *key, const char *value)
 {
     const struct writing *writing = context;
-    char escaped[3 * NF_FIELD_VALUE_SIZE + 1];
     if (strcmp(key, "file") == 0) /* a path of this machine */
         return;
     fprintf(writing->out, "%s%s.", ftell(writing->out) ? " " : "", writing->prefix);
-    fwrite(escaped, 1, nf_record_escape(key, strlen(key), escaped), writing->out);
+    write_escaped(writing->out, key);
     fputc('=', writing->out);
-    fwrite(escaped, 1, nf_record_escape(value, strlen(value), escaped), writing->out);
+    write_escaped(writing->out, value);
 }
 
 char *about_words(const struct nf_run *run, const struct nf_series *series,

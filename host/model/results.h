@@ -35,18 +35,4 @@ struct nf_round *series_add_round(struct nf_series *series);
 void run_take_field(struct nf_run *run, const char *key, const char *value);
 /* Says that something of the run is missing, which makes it incomplete. */
 NF_PRINTF(2, 3) void run_note_damage(struct nf_run *run, const char *format, ...);
-
-/* The count, rounded up to three significant bits. */
-static inline size_t capacity_for(size_t count)
-{
-    return count < 8 ? count : align_up(count, BIT64(61 - __builtin_clzll(count)));
-}
-
-/* Makes room for `count` items in an array whose capacity follows from its old count alone. */
-static inline void *grow_array(void *items, size_t old_count, size_t count, size_t size)
-{
-    return count <= capacity_for(old_count) ? items
-                                            : xreallocarray(items, capacity_for(count), size);
-}
-
 #endif

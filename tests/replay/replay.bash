@@ -46,7 +46,7 @@ exact() {
             for (w = 1; w <= count; w++) {
                 split(windows[w], truth, ",")
                 same = !used[w] && truth[place["flags"]] == $column["flags"]
-                for (i = column["flags"] + 1; same && i <= NF; i++)
+                for (i = column["flags"] + 1; same && i < column["date"]; i++)
                     same = $i == "" || (place[name[i]] && $i == truth[place[name[i]]])
                 if (same)
                     break

@@ -410,3 +410,12 @@ refuses() {
     done
     [ "$(medians time_ms about.csv)" = 'a 2 6; b 0 null' ]
 }
+
+@test "a number that a harness swept makes series, whatever its name" {
+    awk 'BEGIN { print "radix,time_ns"; for (i = 0; i < 12; i++) print 2 ^ (2 + i % 3) "," 100 + i }' >turns.csv
+    [ "$(counts turns.csv)" = 'data/radix=4 4; data/radix=8 4; data/radix=16 4' ]
+    awk 'BEGIN { print "radix,time_ns"; for (i = 0; i < 600; i++) print (i < 300 ? 4 : 8) "," 100 + i % 7 }' >blocks.csv
+    [ "$(counts blocks.csv)" = 'data/radix=4 300; data/radix=8 300' ]
+    awk 'BEGIN { print "retries,time_ns"; for (i = 0; i < 600; i++) print (i % 250 == 249) "," 100 + i % 7 }' >rare.csv
+    [ "$(counts rare.csv)" = 'data 600' ]
+}
