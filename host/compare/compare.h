@@ -3,7 +3,7 @@
 #define NF_HOST_COMPARE_H
 #include "core/histogram.h"
 #include "host/compare/figures.h"
-#include "host/compare/notes.h"
+#include "host/model/notes.h"
 #include "host/stats/intervals.h"
 
 #define DEFAULT_MARGIN 0.01

@@ -1,8 +1,8 @@
 /* Why each series varies: its modes, its changes of level, and findings that name a cause. */
 #ifndef NF_HOST_EXPLAIN_H
 #define NF_HOST_EXPLAIN_H
-#include "host/compare/notes.h"
 #include "host/explain/method/modes.h"
+#include "host/model/notes.h"
 #include "host/model/pool.h"
 
 #define MAX_CHANGES  32

@@ -99,7 +99,7 @@ static enum column_use use_of_tally(const struct shape *shape, const struct prof
 static bool has_other_measurement(const struct shape *shape, const struct profile *profiles)
 {
     for (size_t i = 0; (i = first_with(shape, USE_VALUE, i)) < MAX_CELLS; i++)
-        if (!profiles[i].is_swept)
+        if (!profiles[i].is_swept || is_known_heading(shape->headings[i].name))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 /* A list of sentences, each kept once. Starts as all zeros. They may hold users' text. */
-#ifndef NF_HOST_COMPARE_NOTES_H
-#define NF_HOST_COMPARE_NOTES_H
+#ifndef NF_HOST_MODEL_NOTES_H
+#define NF_HOST_MODEL_NOTES_H
 #include "core/base.h"
 
 #define MAX_LISTED_NOTES 40

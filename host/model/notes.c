@@ -1,4 +1,4 @@
-#include "host/compare/notes.h"
+#include "host/model/notes.h"
 #include "host/cli/cli.h"
 
 #include <string.h>
