@@ -16,6 +16,7 @@ enum nf_role {
     NF_ROLE_REF_CYCLES,
 
     NF_ROLE_OTHER_CLOCK, /* a part of the time, or time by another name */
+    NF_ROLE_MEAN_TIME,   /* of a round whose median is the sample */
     NF_ROLE_WORK,        /* what the code did: instructions, branches */
     NF_ROLE_SMIS,
     NF_ROLE_INTERRUPTS,

@@ -8,10 +8,10 @@ static const char *const mode_names[NF_MODE_COUNT] = {NF_MODES(MODE_NAME)};
 static const char *const sampling_names[] = {"", "sample", "run", "histogram"};
 static const char *const ring_names[] = {"", "all", "user", "kernel"};
 static const char *const role_names[NF_ROLE_COUNT] = {
-    "",           "cycles",        "tsc",         "time",        "rate",
-    "cpu-time",   "ref-cycles",    "other-clock", "work",        "smis",
-    "interrupts", "symptom",       "event",       "front-end",   "clears",
-    "aliasing",   "branch-misses", "tlb-misses",  "page-faults", "cache-misses"};
+    "",           "cycles",      "tsc",         "time",   "rate",     "cpu-time",
+    "ref-cycles", "other-clock", "mean-time",   "work",   "smis",     "interrupts",
+    "symptom",    "event",       "front-end",   "clears", "aliasing", "branch-misses",
+    "tlb-misses", "page-faults", "cache-misses"};
 
 /* clang-format off */
 #define MEMBER(member) offsetof(OWNER, member), sizeof(((OWNER *)0)->member)
@@ -60,6 +60,7 @@ const struct nf_field nf_series_table[] = {
     FIELD("witness", WITNESS, witness),
     FIELD("asked-khz", COUNT, asked_khz),
     FIELD("checksum", OPTIONAL_HEX, checksum),
+    FIELD("grouping", TEXT, grouping),
     FIELD("operations", COUNT, operations),
     FIELD("ensemble-samples", COUNT, ensemble_samples),
     FIELD("spun-ticks", COUNT, spun_ticks),

@@ -95,8 +95,9 @@ struct nf_series {
 
     char core_type[64];
     struct nf_witness witness;
-    uint32_t asked_khz;             /* the clock that the core was to hold; 0 for none */
-    struct nf_optional checksum;    /* the first call's result */
+    uint32_t asked_khz;          /* the clock that the core was to hold; 0 for none */
+    struct nf_optional checksum; /* the first call's result */
+    char grouping[64]; /* a table's column that is no parameter, though its values repeat; or "" */
     uint64_t operations;            /* per call; 0 if unknown */
     uint64_t ensemble_samples;      /* of mode=paoloni */
     uint64_t spun_ticks, gap_ticks; /* of mode=gaps: the time watched, and the shortest gap */

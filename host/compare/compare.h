@@ -73,6 +73,9 @@ struct side {
 /* The column of the side's newest run. */
 const struct nf_column *side_column(const struct side *side);
 
+/* Whether its role shows which way is better. */
+bool has_direction(const struct nf_column *column);
+
 /* What differs between the sides, besides the thing compared. */
 enum difference {
     OTHER_CODE = 1,

@@ -8,6 +8,12 @@ const struct nf_column *side_column(const struct side *side)
     return nf_find_column(pool_series(side->pool), side->column);
 }
 
+bool has_direction(const struct nf_column *column)
+{
+    return column->role != NF_ROLE_UNKNOWN && column->role != NF_ROLE_SYMPTOM &&
+           (column->role != NF_ROLE_WORK || column->quantity == NF_INSTRUCTIONS);
+}
+
 /* A median survives a few spoiled rounds. */
 static const char *spoiled_throughout(const struct nf_series *series)
 {
@@ -75,7 +81,7 @@ static bool take(struct comparison *comparison, const struct nf_column *const co
 {
     static const char *const rings[] = {"", "user and kernel mode", "user mode", "kernel mode"};
     const struct nf_column *a = columns[A], *b = columns[B];
-    if (!comparable(comparison->sides, columns))
+    if (!a || !b || !comparable(comparison->sides, columns))
         return false;
     bool doubted = a->rings && b->rings && a->rings != b->rings;
     if (doubted)
@@ -134,10 +140,15 @@ static bool take_best(struct comparison *comparison, const struct nf_column *con
     return false;
 }
 
-/* Cycles and CPU time leave out waiting, and often the kernel, and so hide the tail. */
+/* Cycles and CPU time leave out waiting, and often the kernel, and so hide the tail. So do the
+ * medians in our export for Google Benchmark. */
 static void choose_tail_column(struct side *sides)
 {
     enum nf_role main = side_column(&sides[A])->role;
+    const struct nf_column *means[] = {nf_find_role(pool_series(sides[A].pool), NF_ROLE_MEAN_TIME),
+                                       nf_find_role(pool_series(sides[B].pool), NF_ROLE_MEAN_TIME)};
+    for (int i = A; main == NF_ROLE_TIME && comparable(sides, means) && i < SIDES; i++)
+        sides[i].tail_column = means[i]->name;
     if (main != NF_ROLE_CYCLES && main != NF_ROLE_CPU_TIME && main != NF_ROLE_REF_CYCLES)
         return;
     for (enum nf_role role = NF_ROLE_TIME; role >= NF_ROLE_TSC; role--) {

@@ -148,6 +148,32 @@ static struct nf_optional steady_checksum(const struct pool *pool)
     return checksum;
 }
 
+/* A checksum may follow the layout. Sides that ran side by side must then agree in each round. */
+static bool rounds_disagree(struct member a, struct member b)
+{
+    for (size_t i = 0; a.run == b.run && i < NF_MIN(a.series->round_count, b.series->round_count);
+         i++) {
+        const struct nf_round *in_a = &a.series->rounds[i], *in_b = &b.series->rounds[i];
+        if (in_a->layout.index == in_b->layout.index && in_a->checksum != in_b->checksum)
+            return true;
+    }
+    return false;
+}
+
+/* False for one that follows a clock or a counter. */
+static bool follows_layout(const struct nf_series *series)
+{
+    size_t twins = 0;
+    for (size_t i = 1; i < series->round_count; i++) {
+        if (series->rounds[i].layout.index != series->rounds->layout.index)
+            continue;
+        if (series->rounds[i].checksum != series->rounds->checksum)
+            return false;
+        twins++;
+    }
+    return twins > 0;
+}
+
 static void compare_results(struct comparison *comparison, struct notes *unfair)
 {
     const struct pool *pool_a = comparison->sides[A].pool, *pool_b = comparison->sides[B].pool;
@@ -156,11 +182,16 @@ static void compare_results(struct comparison *comparison, struct notes *unfair)
     bool other_work = strcmp(a->workload, b->workload) != 0;
     for (size_t i = 0; i < NF_MIN(a->param_count, b->param_count); i++)
         other_work |= strcmp(a->params[i].text, b->params[i].text) != 0;
-    if (!a->checksum.known || !b->checksum.known || other_work || !steady_a ||
-        (steady_b && a->checksum.value == b->checksum.value))
+    if (!a->checksum.known || !b->checksum.known || other_work ||
+        (steady_a ? steady_b && a->checksum.value == b->checksum.value
+                  : !*a->variant || !follows_layout(a) ||
+                        !rounds_disagree(pool_member(pool_a), pool_member(pool_b))))
         return;
     comparison->differences |= OTHER_RESULT;
-    if (steady_b)
+    if (!steady_a)
+        notes_add(unfair, "Other result: %s returned other checksums in the same layouts.",
+                  comparison->name);
+    else if (steady_b)
         notes_add(unfair, "Other result: %s returned 0x%llx in A, 0x%llx in B.", comparison->name,
                   (unsigned long long)a->checksum.value, (unsigned long long)b->checksum.value);
     else

@@ -45,7 +45,7 @@ static struct gate_item judge_unmatched(const struct unmatched *unmatched, bool 
                             " --series picks the others."},
         [GAP_OLDER_BASELINE] = {GATE_PASS, "It is not needed", ""},
         [GAP_OTHER_BASELINE] = {GATE_UNDECIDED, "Nothing new was measured like it",
-                                " Measure it again, or move its file away."},
+                                " Measure it again, or leave it out of the baseline."},
     };
     struct gate_item item = {.pool = unmatched->pool, .outcome = gaps[unmatched->gap].outcome};
     /* What seems missing may be in what could not be read. */
@@ -71,8 +71,8 @@ struct gate gate_check(const struct results *baseline, const struct results *can
     find_left_out(baseline, &study->pools[A], &gate.left_out);
     all_is_there &= candidate || gate.left_out.count == 0;
     if (study->base_is_guessed)
-        notes_add(&gate.left_out,
-                  "Nothing shows which variant is the baseline. Name it with --base VARIANT.");
+        notes_add(&gate.left_out, "It is not plain which is the baseline. Name its variant or "
+                                  "label with --base, or give BASELINE and NEW as two arguments.");
 
     gate.items = xcalloc(study->count + study->unmatched_count, sizeof *gate.items);
     for (size_t i = 0; i < study->count; i++)

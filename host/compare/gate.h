@@ -33,4 +33,10 @@ struct gate_item gate_judge(const struct comparison *comparison,
                             const struct compare_options *options, size_t among);
 
 void gate_print(const struct gate *gate, bool markdown);
+
+#define OBJECT(item, level, ...)                                                                   \
+    ((item)->outcome = NF_MAX((item)->outcome, level), notes_add(&(item)->reasons, __VA_ARGS__))
+
+/* The last step of gate_judge. */
+void gate_judge_guesses(struct gate_item *item, const struct compare_options *options);
 #endif

@@ -11,9 +11,6 @@
 /* A floor is watched more closely than a median: on a quiet box all of it is under the margin. */
 #define FLOOR_MARGIN_SHARE 0.1
 
-#define OBJECT(item, level, ...)                                                                   \
-    ((item)->outcome = NF_MAX((item)->outcome, level), notes_add(&(item)->reasons, __VA_ARGS__))
-
 static const char *replicates_noun(const struct comparison *comparison)
 {
     return counts_layouts(comparison->basis) ? "layouts" : "runs";
@@ -109,7 +106,8 @@ static double loss_of(const struct comparison *comparison, int side, size_t *los
     for (size_t i = 0; i < own->count; i++) {
         double above =
             expm1(own->items[i].middle - (comparison->paired ? other->items[i].highest : highest));
-        if (!exceeds(above, comparison->margin + comparison->drift))
+        /* Slow replicates widen the allowance for drift themselves, and must not hide behind it. */
+        if (!exceeds(above, comparison->margin + fmin(comparison->drift, LEAST_DRIFT)))
             continue;
         loss += above / own->count;
         sightings += own->items[i].stretches->is_run ? 2 : own->items[i].count;
@@ -193,15 +191,17 @@ static void judge_figures(struct gate_item *item, const struct compare_options *
     judge_spread(item, MEASURE_FLOOR, "floor", options->margin * FLOOR_MARGIN_SHARE, confidence);
     judge_spread(item, MEASURE_P99, "tail (p99)", options->margin, confidence);
     judge_spread(item, MEASURE_P999, "tail (p99.9)", options->margin, confidence);
+    if (item->outcome != GATE_FAIL && !options->counter)
+        judge_waiting(item, confidence);
     if (item->outcome != GATE_FAIL)
         judge_time(item, MEASURE_LOG_MEAN, "total time", !spread_is_the_hosts(item->comparison),
                    confidence);
-    if (item->outcome != GATE_FAIL && !options->counter)
-        judge_waiting(item, confidence);
     if (item->outcome == GATE_PASS)
         judge_minority(item);
     if (item->outcome == GATE_PASS)
         judge_rare_calls(item);
+    if (item->outcome != GATE_FAIL)
+        gate_judge_guesses(item, options);
 }
 
 struct gate_item gate_judge(const struct comparison *comparison,
@@ -228,8 +228,10 @@ struct gate_item gate_judge(const struct comparison *comparison,
                "both alike, or give --allow-unfair.");
     if (candidate->stale)
         OBJECT(&item, GATE_UNDECIDED,
-               "It is stale: its log goes on with other code, and that run lacks it. Measure into "
-               "a new log.");
+               "It is stale: its log goes on with other code, which lacks it or has other flags. "
+               "Measure into a new log.");
+    if (strcmp(pool_series(baseline)->workload, pool_series(candidate)->workload) != 0)
+        notes_add(&item.reasons, "Its baseline is %s.", baseline->name);
     for (size_t i = 0; item.outcome != GATE_PASS && i < comparison->notes.count; i++)
         notes_add(&item.reasons, "%s", comparison->notes.items[i]);
     return item;

@@ -177,8 +177,13 @@ void gate_print(const struct gate *gate, bool markdown)
     static const struct format formats[] = {{text_paragraph, text_row, text_bullet},
                                             {markdown_paragraph, markdown_row, markdown_bullet}};
     const struct format *format = &formats[markdown];
-    format->bullet("A, the baseline", word_runs(gate->study.results[A]).text);
-    format->bullet("B, the new", word_runs(gate->study.results[B]).text);
+    const struct study *study = &gate->study;
+    bool within = study->results[A] == study->results[B];
+    format->bullet(within ? "A and B" : "A, the baseline", word_runs(study->results[A]).text);
+    if (!within)
+        format->bullet("B, the new", word_runs(study->results[B]).text);
+    else if (study->count > 0)
+        format->bullet("The first baseline", study->comparisons->sides[A].pool->name);
     putchar('\n');
     format->row((const char *[]){"series", "B/A", "floor", "p99 above median", "result"}, true);
     for (size_t i = 0; i < gate->item_count; i++)

@@ -1,4 +1,5 @@
 #include "host/compare/match.h"
+#include "core/hash.h"
 #include <string.h>
 
 /* Other tools' series have no settings, and only their names say which is which. */
@@ -28,15 +29,25 @@ static bool shares_cpu(struct member a, struct member b)
     return !(one->swept || other->swept) || strcmp(a.series->core_type, b.series->core_type) == 0;
 }
 
-bool same_subject(const struct pool *a, const struct pool *b, const struct match_rules *rules)
+uint64_t subject_key(const struct nf_series *series)
+{
+    uint64_t key = nf_hash(series->workload, strlen(series->workload), 0);
+    for (size_t i = 0; i < series->param_count; i++)
+        if (series->params[i].swept)
+            key += nf_hash(series->params[i].text, strlen(series->params[i].text), 0);
+    return key | 1;
+}
+
+static bool same_subject(const struct pool *a, const struct pool *b,
+                         const struct match_rules *rules)
 {
     const struct nf_series *one = a->last.series, *other = b->last.series;
     if (rules->several_boxes && !same_box(&a->last.run->box, &b->last.run->box))
         return false;
-    if (!rules->is_base && !(is_ours(one) && is_ours(other)))
+    if (!rules->bases && !(is_ours(one) && is_ours(other)))
         return strcmp(one->name, other->name) == 0;
     if (strcmp(one->workload, other->workload) != 0 || !*one->baseline != !*other->baseline ||
-        (!rules->is_base && strcmp(one->variant, other->variant) != 0) ||
+        (!rules->bases && strcmp(one->variant, other->variant) != 0) ||
         (*one->baseline && strcmp(nf_series_change(one).text, nf_series_change(other).text) != 0))
         return false;
     return shares_cpu(a->last, b->last) && shares_axes(one, other, false) &&
@@ -79,13 +90,14 @@ static unsigned likeness(struct member found, struct member wanted, const struct
 const struct pool *best_match(const struct pools *among, const struct pool *pool,
                               const struct match_rules *rules)
 {
-    bool by_name = !rules->is_base && !is_ours(pool->last.series);
+    bool by_name = !rules->bases && !is_ours(pool->last.series);
     const struct pool *best = NULL, *end = among->items + among->count;
     unsigned best_score = 0;
+    uint64_t key = subject_key(pool->last.series);
     for (const struct pool *other = by_name ? pools_find(among, pool->last.series->name)
                                             : among->items;
          other && other < end; other = by_name ? other->namesake : other + 1) {
-        if ((rules->is_base && !rules->is_base[other - among->items]) ||
+        if ((rules->bases && rules->bases[other - among->items] != key) ||
             !same_subject(other, pool, rules))
             continue;
         unsigned score = likeness(other->last, pool->last, rules);

@@ -6,13 +6,14 @@
 struct match_rules {
     const char *counter; /* a pass that holds it is best; may be NULL */
     bool several_boxes;  /* then a series is paired only on its own box */
-    /* Within one set of runs: look among these, whose variant may be another. Else NULL. */
-    const bool *is_base;
+    /* Within one set of runs: each base's subject_key, and 0 for the other pools. Else NULL. */
+    const uint64_t *bases;
 };
 
-/* Whether it measured the same workload, at the same values of whatever either side swept. */
-bool same_subject(const struct pool *a, const struct pool *b, const struct match_rules *rules);
-/* Of the pools with the same subject, the one most like it, and of those the newest; or NULL. */
+/* Equal for variants of one workload at the same parameters, and never 0. */
+uint64_t subject_key(const struct nf_series *series);
+/* Of the pools of the same workload, at the same values of whatever either side swept, the one most
+ * like it, and of those the newest; or NULL. */
 const struct pool *best_match(const struct pools *among, const struct pool *pool,
                               const struct match_rules *rules);
 #endif

@@ -11,9 +11,25 @@ static double parse_margin(const char *text)
     return percent / 100;
 }
 
+static void set_direction(struct results *results, const char *better)
+{
+    if (strcmp(better, "lower") != 0 && strcmp(better, "higher") != 0)
+        die("--better takes `lower` or `higher`, and not '%s'", better);
+    for (struct nf_run *run = results->runs; run < results->runs + results->run_count; run++) {
+        for (size_t i = 0; run->platform == NF_IMPORTED && i < run->series_count; i++) {
+            struct nf_column *column = (struct nf_column *)nf_main_column(&run->series[i]);
+            if (!column)
+                continue;
+            column->chosen = true;
+            if (*better == 'h' || !has_direction(column) || column->role == NF_ROLE_RATE)
+                column->role = *better == 'h' ? NF_ROLE_RATE : NF_ROLE_TIME;
+        }
+    }
+}
+
 struct request request_take(struct args *args, int most_files)
 {
-    const char *margin = args_value(args, "--margin");
+    const char *margin = args_value(args, "--margin"), *better = args_value(args, "--better");
     struct read_options reading = read_options_take(args);
     struct request request = {
         .options.margin = margin ? parse_margin(margin) : DEFAULT_MARGIN,
@@ -28,6 +44,8 @@ struct request request_take(struct args *args, int most_files)
         results_load_to_pool(args->words, request.two_sided ? 1 : args->count, &reading);
     if (request.two_sided)
         request.sides[B] = results_load_to_pool(args->words + 1, 1, &reading);
+    for (int i = A; better && i < SIDES; i++)
+        set_direction(&request.sides[i], better);
     return request;
 }
 

@@ -7,8 +7,9 @@
 /* clang-format off */
 #define COMPARE_OPTIONS \
     {"--margin", "P", "the least change that matters, in percent; 1 by default"}, \
-    {"--base", "SERIES", "compare every other series with this one; or name a variant"}, \
+    {"--base", "SERIES", "compare every other series with this one; or name a variant or a label"}, \
     {"--new", "SERIES", "with --base: compare only this one"}, \
+    {"--better", "lower|higher", "for an imported column whose name does not show it"}, \
     READ_OPTIONS
 /* clang-format on */
 

@@ -1,6 +1,7 @@
 /* Which series is compared with which. Every series ends up in a pair, or among the unmatched. */
 #include "host/compare/match.h"
 #include "host/compare/steps.h"
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,22 +43,28 @@ static void add_unused(struct study *study, const struct pool *pool,
         return;
     }
     const char *file = pool->last.run->file, *used_file = used->last.run->file;
-    bool older = !file || strcmp(file, used_file) == 0 ||
-                 member_order(pool->last, used->last, TRAIT_CODE) == 0;
+    /* A log may hold its own history, under other labels or flags. But a label that is measured
+     * again names a setup, as the others beside it then do. */
+    const char *label = used->last.run->label;
+    bool is_history = (!file || strcmp(file, used_file) == 0) &&
+                      !(*label && strcmp(label, in_b->last.run->label) == 0);
+    bool older = member_order(pool->last, used->last, is_history ? TRAIT_LABEL : TRAIT_CODE) == 0;
     add_unmatched(study, pool, older ? GAP_OLDER_BASELINE : GAP_OTHER_BASELINE,
                   xasprintf("only in A; %s is compared in its place", used->name));
 }
 
-static bool is_imported(const struct pools *pools)
+/* A command or a file's column may well be called after its version, as a benchmark is not. */
+static bool has_loose_names(const struct pools *pools)
 {
-    return pools->items->last.run->platform == NF_IMPORTED;
+    const struct nf_run *run = pools->items->last.run;
+    return run->platform == NF_IMPORTED && run->tool != NF_GOOGLE_BENCHMARK;
 }
 
 static void pair_sides(struct study *study, const struct compare_options *options)
 {
     const struct pools *a = &study->pools[A], *b = &study->pools[B];
     if (a->count == 1 && b->count == 1 &&
-        (!options->keep_names || is_imported(a) || is_imported(b))) {
+        (!options->keep_names || has_loose_names(a) || has_loose_names(b))) {
         compare_pair(study, b->items->name, a->items, b->items, false, options);
         return;
     }
@@ -90,48 +97,81 @@ static bool has_variant(const struct pools *pools, const struct nf_run *run, con
     return false;
 }
 
-/* A table's rows may be in any order. Its base is the variant that is called so, else the first;
- * which is a guess, unless it sorts first too. */
-static const char *imported_base(struct study *study)
+/* What a series is called beside the others that it is compared with. */
+static const char *tag_of(const struct pool *pool)
+{
+    return *pool->last.series->variant ? pool->last.series->variant : pool->last.run->label;
+}
+
+static const char *find_tag(const struct pools *pools, const char *tag)
+{
+    for (size_t i = 0; i < pools->count; i++)
+        if (strcasecmp(tag_of(&pools->items[i]), tag) == 0)
+            return tag_of(&pools->items[i]);
+    return NULL;
+}
+
+/* The variant or label that is called as baselines are; else NULL. */
+static const char *usual_base(const struct pools *pools)
 {
     static const char *const usual[] = {"old", "base", "baseline", "before", "main", "master"};
-    const struct pools *pools = &study->pools[A];
-    const char *first = "";
-    for (size_t i = 0; i < ARRAY_LEN(usual); i++)
-        if (has_variant(pools, NULL, usual[i]))
-            return usual[i];
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < ARRAY_LEN(usual); i++)
+        found = find_tag(pools, usual[i]);
+    return found;
+}
+
+/* What the variants of one run, or of all tables, have in common. */
+struct variants {
+    const char *base;
+    size_t others; /* at least 1 */
+};
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* The base is the variant that was built first, of those that were selected. A lone one is not its
+ * own base. A table has no builds, and its rows may be in any order. */
+static struct variants variants_of(const struct pools *pools, const struct nf_run *run)
+{
+    struct variants variants = {NULL, 0};
+    void *seen = NULL;
     for (const struct pool *pool = pools->items; pool < pools->items + pools->count; pool++) {
         const char *variant = pool->last.series->variant;
-        first = *first ? first : variant;
-        study->base_is_guessed |=
-            *variant && pool->last.run->build_count == 0 && strverscmp(variant, first) < 0;
-    }
-    return first;
-}
-
-/* The variant that was built first, of those that were selected. A lone one is not its own base. */
-static const char *built_base(const struct pools *pools, const struct nf_run *run)
-{
-    const char *first = NULL;
-    for (size_t i = 0; i < run->build_count; i++) {
-        if (!has_variant(pools, run, run->builds[i].variant))
+        if (!*variant || (pool->last.run != run && run->build_count > 0) ||
+            tfind(variant, &seen, by_text))
             continue;
-        if (first)
-            return first;
-        first = run->builds[i].variant;
+        tsearch(variant, &seen, by_text);
+        variants.others += variants.base != NULL;
+        variants.base = variants.base ? variants.base : variant;
     }
-    return run->builds[0].variant;
+    for (size_t i = run->build_count; i-- > 0;)
+        if (variants.others == 0 || has_variant(pools, run, run->builds[i].variant))
+            variants.base = run->builds[i].variant;
+    variants.others = NF_MAX(variants.others, 1);
+    return variants;
 }
 
-/* The other variants in its run, or for a table in all of it; at least one. */
-static size_t later_variants(const struct pools *pools, const struct pool *base)
+/* Of the series of one name, the one with that label, or else the first. */
+static const struct pool *base_namesake(const struct pools *pools, const char *name,
+                                        const char *label)
 {
-    struct notes seen = {0};
-    for (const struct pool *pool = pools->items; pool < pools->items + pools->count; pool++)
-        if (*pool->last.series->variant &&
-            (pool->last.run == base->last.run || base->last.run->build_count == 0))
-            notes_add(&seen, "%s", pool->last.series->variant);
-    return NF_MAX(seen.count, 2) - 1;
+    const struct pool *first = pools_find(pools, name), *pool = first;
+    while (label && pool && strcmp(pool->last.run->label, label) != 0)
+        pool = pool->namesake;
+    return pool ? pool : first;
+}
+
+/* Only within one log does an order mean anything, and a name can contradict it. */
+static bool is_guess(const struct pool *base, const struct pool *pool, const char *chosen)
+{
+    const struct nf_run *one = base->last.run, *other = pool->last.run;
+    if (chosen && (strcmp(tag_of(base), chosen) == 0 || strcmp(tag_of(pool), chosen) == 0))
+        return strcmp(tag_of(base), chosen) != 0;
+    return (one->file && strcmp(one->file, other->file) != 0) ||
+           (*base->last.series->variant && one->build_count == 0);
 }
 
 /* Each variant against the base, and each series without one against the first of its name. */
@@ -139,29 +179,37 @@ static void pair_within(struct study *study, const char *named,
                         const struct compare_options *options)
 {
     const struct pools *pools = &study->pools[A];
-    const char *of_tables = named ? named : imported_base(study);
-    bool *is_base = xcalloc(pools->count, sizeof *is_base);
-    size_t *partners = xcalloc(pools->count, sizeof *partners);
+    const char *chosen = named ? named : usual_base(pools);
+    uint64_t *bases = xcalloc(pools->count, sizeof *bases);
+    size_t *lacking =
+        xcalloc(pools->count, sizeof *lacking); /* a base's partners yet to be found */
+    struct variants variants = {NULL, 0};
     for (size_t i = 0; i < pools->count; i++) {
         struct member member = pools->items[i].last;
+        const struct nf_run *before = i ? pools->items[i - 1].last.run : NULL;
+        if (!before || (before != member.run && before->build_count + member.run->build_count > 0))
+            variants = variants_of(pools, member.run);
         const char *base =
-            !named && member.run->build_count > 1 ? built_base(pools, member.run) : of_tables;
-        is_base[i] = *member.series->variant
-                         ? strcmp(member.series->variant, base) == 0
-                         : pools_find(pools, member.series->name) == &pools->items[i];
+            named || (chosen && member.run->build_count == 0) ? chosen : variants.base;
+        if (*member.series->variant
+                ? strcmp(member.series->variant, base) == 0
+                : base_namesake(pools, member.series->name, chosen) == &pools->items[i])
+            bases[i] = subject_key(member.series);
+        lacking[i] = *member.series->variant ? variants.others : 1;
     }
     for (const struct pool *pool = pools->items; pool < pools->items + pools->count; pool++) {
         const struct nf_series *series = pool->last.series;
-        if (is_base[pool - pools->items] || is_other_pass(pools, pool, options->counter))
+        if (bases[pool - pools->items] || is_other_pass(pools, pool, options->counter))
             continue;
         const struct pool *base =
             *series->variant
-                ? best_match(pools, pool, &(struct match_rules){options->counter, false, is_base})
-                : pools_find(pools, series->name);
+                ? best_match(pools, pool, &(struct match_rules){options->counter, false, bases})
+                : base_namesake(pools, series->name, chosen);
         char name[NF_NAME_SIZE];
         nf_series_name(series, false, SIZE_MAX, name);
         if (base) {
-            partners[base - pools->items]++;
+            lacking[base - pools->items] -= lacking[base - pools->items] > 0;
+            study->base_is_guessed |= is_guess(base, pool, chosen);
             compare_pair(study, *series->variant ? name : series->name, base, pool, false, options);
         } else {
             add_new(study, pool, "the base variant lacks it");
@@ -170,15 +218,15 @@ static void pair_within(struct study *study, const char *named,
     bool any = study->count + study->unmatched_count > 0;
     for (size_t i = 0; i < pools->count; i++) {
         const struct pool *pool = &pools->items[i];
-        if (!is_base[i] || is_other_pass(pools, pool, options->counter))
+        if (!bases[i] || !lacking[i] || is_other_pass(pools, pool, options->counter))
             continue;
-        if (*pool->last.series->variant && partners[i] < later_variants(pools, pool))
+        if (*pool->last.series->variant)
             add_unmatched(study, pool, GAP_ONLY_IN_A, xasprintf("another variant lacks it"));
-        else if (any && partners[i] == 0)
+        else if (any)
             add_unmatched(study, pool, GAP_NO_PARTNER, xasprintf("it has no variants"));
     }
-    free(is_base);
-    free(partners);
+    free(bases);
+    free(lacking);
 }
 
 static const struct pool *named(const struct pools *pools, const char *name)
@@ -210,12 +258,13 @@ void pair_series(struct study *study, const struct compare_options *options)
     const struct pools *a = &study->pools[A];
     const char *base = options->names[A];
     bool within = study->results[A] == study->results[B];
-    bool names_variant =
-        within && base && !options->names[B] && !pools_find(a, base) && has_variant(a, NULL, base);
-    if (base && !names_variant)
+    const char *tag = within && base && *base && !options->names[B] && !pools_find(a, base)
+                          ? find_tag(a, base)
+                          : NULL;
+    if (base && !tag)
         pair_named(study, &study->pools[within ? A : B], options);
     else if (within)
-        pair_within(study, base, options);
+        pair_within(study, tag, options);
     else
         pair_sides(study, options);
     if (within && !options->keep_names && a->count == 2 &&

@@ -226,8 +226,13 @@ static bool try_basis(struct comparison *comparison, enum basis basis)
     size_t least = replayed || basis == BASIS_NONE ? 1
                    : comparison->paired            ? LEAST_PAIRS
                                                    : LEAST_RUNS;
+    /* Pairs must leave nothing of B out. */
+    size_t whole = 0;
+    for (size_t i = 0; i < sides[B].pool->count; i++)
+        whole += counts_layouts(basis) ? sides[B].pool->members[i].series->round_count : 1;
     return NF_MIN(in_a, in_b) >= least &&
-           (!comparison->paired || drafts[A].count == drafts[B].count);
+           (!comparison->paired ||
+            (drafts[A].count == drafts[B].count && (replayed || drafts[B].count == whole)));
 }
 
 void choose_replicates(struct comparison *comparison)

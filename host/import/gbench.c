@@ -107,12 +107,14 @@ static void add_values(const struct reader *reader, struct draft *draft, json_ob
     double count = *text_of(entry, "aggregate_name")
                        ? fmax(number_of(reader, entry, "iterations").value, 0)
                        : NAN;
-    importer->holes += isnan(real.value) != 0;
+
     if (!isnan(real.value) && isnan(count))
         add_row(importer, draft, NULL);
     put_value(importer, draft, "time", "ns", real, count)->chosen = true;
-    if (isnan(real.value))
+    if (isnan(real.value)) {
+        import_damage(importer, "a time that is NaN, infinite or not counted was left out");
         return;
+    }
     put_value(importer, draft, "cpu-time", "ns", cpu, count);
     json_object_object_foreach(entry, key, value)
     {

@@ -35,7 +35,11 @@ static bool assume_point(struct table *table, const char *cell, size_t place)
                            "'%.60s' may have a decimal mark or grouped digits, and no other number "
                            "shows which; give --decimal point or --decimal comma",
                            cell);
-    import_notice(table->importer, "if the point in %s groups digits, give --decimal comma", cell);
+    static bool said; /* once for a whole folder */
+    if (!said)
+        import_notice(table->importer, "if the point in %s groups digits, give --decimal comma",
+                      cell);
+    said = true;
     return true;
 }
 
@@ -126,6 +130,9 @@ static inline void take_unit(struct table *table, const struct heading *heading,
         copy_text(column->unit, sizeof column->unit, unit);
         column_infer_role(column);
         column->role = heading->is_setting ? role_of_setting(column->role) : column->role;
+        /* What people list with no header is times. */
+        if (!column->role && !*table->shape.header && !table->importer->options->columns)
+            column->role = NF_ROLE_TIME;
     } else if ((*unit || *column->unit) &&
                strncmp(unit, column->unit, sizeof column->unit - 1) != 0) {
         import_fail(table->importer,
@@ -172,7 +179,7 @@ static void read_values(struct table *table)
                   &numbers[c]);
         copies = 1;
     }
-    if (!copies && !*cell_for(table, USE_VALUE) && !*cell_for(table, USE_ABOUT))
+    if (!copies && !*cell_for(table, USE_ABOUT))
         import_damage(importer, "this row has no value");
     if (copies && shape->place_of[USE_TALLY] < MAX_CELLS)
         table->tallied += copies = read_whole(table, USE_TALLY, 0);
@@ -211,6 +218,8 @@ static bool choose_draft(struct table *table, const char *line)
     table->draft->first_row = xasprintf("%s", line);
     for (size_t c = 0; c < shape->value_count; c++)
         series_add_column(&table->draft->series, shape->headings[shape->values[c]].name, "");
+    copy_text(table->draft->series.grouping, sizeof table->draft->series.grouping,
+              shape->grouping ?: "");
     return true;
 }
 

@@ -21,6 +21,7 @@ struct shape {
     struct heading headings[MAX_CELLS];
     size_t key_count, keys[MAX_CELLS];     /* the columns that tell runs and series apart */
     size_t value_count, values[MAX_CELLS]; /* those of measurements */
+    const char *grouping;                  /* see struct nf_series; may be NULL */
     size_t place_of[USE_COUNT]; /* of the first column with each use; MAX_CELLS if none has it */
 };
 

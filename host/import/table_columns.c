@@ -10,7 +10,7 @@ struct profile {
     char mark;
 };
 
-/* Whole numbers in equal blocks, which come round in one order. Measurements never do. A full
+/* Values in equal blocks, which come round in one order. Measurements never do. A full
  * window may be all one block, but a rare event's count stays at 0 as well. */
 static bool is_sweep(const double *values, size_t count, size_t distinct, bool is_all)
 {
@@ -18,7 +18,7 @@ static bool is_sweep(const double *values, size_t count, size_t distinct, bool i
     while (block < count && values[block] == values[0])
         block++;
     for (size_t i = 0; i < count; i++)
-        if (values[i] != trunc(values[i]) || values[i] != values[i / block % distinct * block])
+        if (values[i] != values[i / block % distinct * block])
             return false;
     return 2 * distinct <= count &&
            (is_all ? distinct > 1 && count % block == 0 : distinct > 1 || values[0] != 0);
@@ -160,6 +160,16 @@ static void describe_values(struct shape *shape, const struct profile *profiles,
     }
 }
 
+static bool may_group_rows(const struct heading *heading, const struct profile *profile,
+                           size_t count)
+{
+    bool is_open = heading->use == USE_NONE
+                       ? strcmp(heading->name, "_") != 0
+                       : heading->use == USE_VALUE && !is_known_heading(heading->name);
+    return is_open && 3 * profile->distinct <= profile->words + profile->numbers &&
+           profile->distinct > (count < WINDOW / 2);
+}
+
 bool assign_uses(struct importer *importer, char *const *rows, size_t count, struct shape *shape)
 {
     struct profile profiles[MAX_CELLS];
@@ -196,6 +206,10 @@ bool assign_uses(struct importer *importer, char *const *rows, size_t count, str
             shape->keys[shape->key_count++] = i;
         if (heading->use == USE_VALUE)
             shape->values[shape->value_count++] = i;
+        if (may_group_rows(heading, &profiles[i], count) &&
+            (heading->use == USE_NONE ||
+             first_with(shape, USE_VALUE, first_with(shape, USE_VALUE, 0) + 1) < MAX_CELLS))
+            shape->grouping = heading->name;
         if (heading->use == USE_NONE && heading->name[0])
             import_notice(importer, "the column '%s' holds no measurements, and is left out",
                           heading->name);

@@ -60,9 +60,12 @@ static const char *const uses[USE_COUNT] = {
  * even before _s. */
 #define TIMES "time,times,real,real-time,realtime,wall*,elapsed*,duration,latency,runtime,run-time"
 #define RATES                                                                                      \
-    "*throughput*,*bandwidth*,rate,speed,speedup,fps,qps,rps,tps,ips,*iops,mips,?ops,*flops,bps,?" \
-    "bps,?ibps,*-fps,*-qps,*-rps,*-tps,*-?bps"
-#define AMOUNTS "b,?b,?ib,bytes,ops,?ops,req,reqs,requests,items,iters,calls,msgs,frames,tokens"
+    "*throughput*,tput,thrpt,goodput,*bandwidth*,rate,speed,speedup,hz,fps,qps,rps,tps,ips,pps,?"  \
+    "pps,*iops,mips,?ops,*flops,bps,?bps,?ibps,*-fps,*-qps,*-rps,*-tps,*-?bps,*-per-min,*-per-"    \
+    "minute,*-per-hour,*-per-cycle"
+#define AMOUNTS                                                                                    \
+    "b,?b,?ib,bit,?bit,bits,?bits,bytes,ops,?ops,req,reqs,requests,items,iters,calls,msgs,frames," \
+    "tokens,rows,records,events,queries,packets"
 
 static const struct {
     const char *name, *spellings;
@@ -163,6 +166,10 @@ static struct meaning read_name(const char *name)
             i + 1 == words.count || nf_same_word(words.at[i + 1], "per") || strlen(words.at[i]) > 1;
         if (unit < ARRAY_LEN(time_units) && is_placed) {
             const char *before = i ? words.at[i - 1 - after_per] : "";
+            /* widgets_s may be a time or a rate. */
+            if (!after_per && time_units[unit].ns == 1e9 && nf_glob_match("*s", before) &&
+                !is_listed(before, AMOUNTS) && !is_listed(before, TIMES ",sys"))
+                break;
             meaning.stem = joined(&words, i - after_per);
             meaning.is_rate =
                 after_per ? !is_listed(before, TIMES ",t") : is_listed(before, AMOUNTS);

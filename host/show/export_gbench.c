@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MEAN_COUNTER "mean_time"
+
 /* One series of one run, as the format names it. */
 struct benchmark {
     struct member member;
@@ -37,12 +39,23 @@ static const struct nf_column *time_column(struct member member, double *ns)
     return column;
 }
 
-/* It is read back as an import, which has no settings and no columns of ours. */
+/* A median leaves out slow calls, so each round's mean goes beside it. Another tool's samples are
+ * its repetitions already. */
+static bool has_means(struct member member)
+{
+    return member.series->sample_count > 0 &&
+           (!member.run->tool || nf_find_role(member.series, NF_ROLE_MEAN_TIME));
+}
+
+/* It is read back as an import, which has no settings. */
 static void add_about(json_object *entry, struct member member)
 {
     struct nf_run run = *member.run;
+    struct nf_column mean = nf_column_make(MEAN_COUNTER, "ns", NF_ROLE_MEAN_TIME);
     struct nf_series series = {.status = member.series->status,
-                               .checksum = member.series->checksum};
+                               .checksum = member.series->checksum,
+                               .column_count = has_means(member),
+                               .columns = &mean};
     run.platform = NF_IMPORTED;
     char *words = about_words(&run, &series, NULL);
     json_add_text(entry, "noisefloor", words);
@@ -102,6 +115,12 @@ static void add_benchmark(json_object *list, const struct benchmark *benchmark)
         json_add_number(entry, "iterations", (double)round.count * batch);
         json_add_number(entry, "real_time", median * ns / batch);
         json_add_number(entry, "cpu_time", median * ns / batch);
+        double sum = 0;
+        for (size_t at = round.first; !run->tool && time->values && at < round.first + round.count;
+             at++)
+            sum += time->values[at];
+        if (!run->tool && time->values)
+            json_add_number(entry, MEAN_COUNTER, sum * ns / batch / (double)round.count);
         if (run->platform == NF_EMULATOR)
             json_add_text(entry, "label", "emulated: one ns stands for one instruction");
         for (const struct nf_column *column = series->columns;

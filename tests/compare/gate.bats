@@ -116,3 +116,26 @@ END
     samples 1 6 sum/variant=new=2000 sum/variant=old=1000 >both.csv
     run -1 noisefloor check both.csv
 }
+
+@test "a variant called old that was not built first gets a question" {
+    chain sum >sum.c
+    noisefloor qemu sum.c --variant new=-DSTEPS=300 --variant old=-DSTEPS=100 runs=40 -o turned.log
+    run -3 noisefloor check turned.log
+    run -1 noisefloor check turned.log --base old
+}
+
+@test "checksums that follow the layout are compared round by round" {
+    chain sum >sum.c
+    noisefloor qemu sum.c -DSTEPS=9 '-DRESULT=nf_layout_seed()+SALT' --variant a=-DSALT=1 --variant b=-DSALT=1 \
+        --variant c=-DSALT=2 runs=40 -o seeded.log
+    run -0 noisefloor check seeded.log --base sum/variant=a --new sum/variant=b
+    run -1 noisefloor check seeded.log --margin 50
+    [[ $output == *"variant=c: It returns another checksum"* ]]
+}
+
+@test "a baseline's run at other settings is not called history" {
+    noisefloor linux workloads=add-chain runs=40 boots=4 -o today.log
+    cp today.log base.log
+    noisefloor linux workloads=add-chain runs=40 boots=4 batch=2 -o base.log
+    run -3 noisefloor check base.log today.log --margin 1000
+}

@@ -55,14 +55,6 @@ static void write_suite(const char *folder, const struct result_format *format,
     free(path);
 }
 
-/* Google Benchmark's format keeps only the median of each round. */
-static enum defect pick_defect(const struct result_format *format)
-{
-    enum defect defect = 1 + pick(format->last_defect);
-    bool has_medians_only = format->export && strcmp(format->export, "--gbench") == 0;
-    return defect == DEFECT_SPIKES && has_medians_only ? DEFECT_SLOWER : defect;
-}
-
 static void expect_pass(char *base, const char *today, bool passes, const char *what)
 {
     struct bytes output;
@@ -95,7 +87,7 @@ TEST(one_defect_among_clean_files_never_passes)
         expect_pass(base, today, true, "clean files");
 
         unsigned which = pick(SUITES);
-        suites[which].defect = pick_defect(formats[which]);
+        suites[which].defect = 1 + pick(formats[which]->last_defect);
         suites[which].victim = pick(FILE_SERIES);
         suites[which].factor = 1.08 * pow(10, made_uniform() * made_uniform());
         write_suite(today, formats[which], &suites[which]);
