@@ -10,7 +10,7 @@
 static void list_letters(char *out, size_t size, bool takes_o)
 {
     nf_format(out, size, "-:");
-    for (char letter = '!'; letter <= '~'; letter++)
+    for (int letter = '!'; letter <= '~'; letter++)
         if (!strchr("-:;?", letter))
             nf_append(out, size, letter == 'o' && takes_o ? "o:" : "%c::", letter);
 }
