@@ -110,7 +110,7 @@ loaded_bytes() { size "$1" | awk 'NR == 2 { print $1 + $2 }'; }
 bench_kernel() {
     local whole font
     whole=$(loaded_bytes "$BUILD/lib/kernel.elf")
-    font=$(loaded_bytes "$BUILD/kernel/kernel/io/font.o")
+    font=$(stat -c %s "$BUILD/kernel/font.psf")
     heading "Kernel size" "this build"
     row "code and data, without workloads and font" "$(calc "($whole - $font) / 1000")" KB "<" 200
 }

@@ -54,15 +54,24 @@ static enum gate_outcome judge_shift(struct interval shift, double allowed, bool
     return can_be_sure && exceeds(shift.low, allowed) ? GATE_FAIL : GATE_UNDECIDED;
 }
 
+/* Where an OS runs, slow calls come and go by themselves, and its tick can keep step with one
+ * side's rounds. They must then add more to a total to count. */
+static double os_allowance(const struct comparison *comparison)
+{
+    enum nf_platform platform = pool_run(comparison->sides[B].pool)->platform;
+    return platform == NF_BARE_METAL || platform == NF_EMULATOR ? 0 : LEAST_DRIFT;
+}
+
 static void judge_time(struct gate_item *item, enum measure measure, const char *name,
                        bool can_be_sure, double confidence)
 {
     const struct comparison *comparison = item->comparison;
     struct interval shift = measure_shift(comparison, measure, confidence);
+    double allowed =
+        comparison->margin + (measure == MEASURE_LOG_MEAN ? os_allowance(comparison) : 0);
     bool beats_drift = exceeds(shift.low, log1p(comparison->margin + comparison->drift)) &&
                        !(comparison->differences & OTHER_CLOCK);
-    enum gate_outcome outcome =
-        judge_shift(shift, log1p(comparison->margin), can_be_sure && beats_drift);
+    enum gate_outcome outcome = judge_shift(shift, log1p(allowed), can_be_sure && beats_drift);
     if (outcome != GATE_PASS)
         OBJECT(item, outcome, "The %s %s worse: %s times the baseline's.", name,
                outcome == GATE_FAIL ? "is" : "may be",
@@ -150,16 +159,13 @@ static double mean_excess(const struct side *side, bool winsorised)
     return (sum - (winsorised && count > 1 ? worst - second : 0)) / count;
 }
 
-/* Ranks overlook slow calls that are too rare to be in most replicates. Where an OS runs, such
- * calls come and go by themselves, and so must add more to count. */
+/* Ranks overlook slow calls that are too rare to be in most replicates. */
 static void judge_rare_calls(struct gate_item *item)
 {
     const struct comparison *comparison = item->comparison;
-    enum nf_platform platform = pool_run(comparison->sides[B].pool)->platform;
     double before = mean_excess(&comparison->sides[A], false),
            after = mean_excess(&comparison->sides[B], true);
-    double noise =
-        fabs(before) + (platform == NF_BARE_METAL || platform == NF_EMULATOR ? 0 : LEAST_DRIFT);
+    double noise = fabs(before) + os_allowance(comparison);
     if (exceeds(comparison->cost.estimate * (1 + after) / (1 + before),
                 1 + comparison->margin + noise))
         OBJECT(item, GATE_UNDECIDED,
