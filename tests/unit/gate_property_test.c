@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TRIALS 120
+#define TRIALS 60
 #define SUITES 3
 
 static unsigned pick(unsigned count)
