@@ -48,11 +48,17 @@ static struct gate_item judge_unmatched(const struct unmatched *unmatched, bool 
                                 " Measure it again, or leave it out of the baseline."},
     };
     struct gate_item item = {.pool = unmatched->pool, .outcome = gaps[unmatched->gap].outcome};
+    /* mode=investigate asks for every control, whether or not the machine has it. */
+    const struct nf_series *series = pool_series(unmatched->pool);
+    bool is_untried = unmatched->gap == GAP_NOT_MEASURED && *series->baseline &&
+                      series->status == NF_SKIPPED && series->sample_count == 0;
+    if (is_untried)
+        item.outcome = GATE_PASS;
     /* What seems missing may be in what could not be read. */
     if (unmatched->gap == GAP_ONLY_IN_A && !all_is_there)
         item.outcome = GATE_UNDECIDED;
     notes_add(&item.reasons, "%s (%s).%s", gaps[unmatched->gap].lead, unmatched->why,
-              gaps[unmatched->gap].remedy);
+              is_untried ? "" : gaps[unmatched->gap].remedy);
     if (unmatched->gap == GAP_NO_COUNTER && pool_crashed(unmatched->pool))
         item.outcome = GATE_FAIL;
     return item;

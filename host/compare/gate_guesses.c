@@ -7,6 +7,8 @@
 
 /* What spreads wider than this may be several things, one of which could slow down unseen. */
 #define WIDEST_SPREAD 0.5
+/* A column of unknown meaning, such as a temperature, moves this much by itself. */
+#define LEAST_MOVE 0.25
 
 static void judge_direction(struct gate_item *item)
 {
@@ -20,55 +22,77 @@ static void judge_direction(struct gate_item *item)
                column->name);
 }
 
-static double median_of(const struct side *side, const char *name)
+enum { LOWER, MIDDLE, UPPER, QUARTILES };
+
+static void take_quartiles(const struct side *side, const char *name, double at[QUARTILES])
 {
     struct samples samples = pool_samples(side->pool, name);
-    double median = nf_median(samples.values, samples.count);
+    at[LOWER] = at[MIDDLE] = at[UPPER] = NAN;
+    if (samples.count > 0)
+        nf_quantiles(samples.values, samples.count, (double[]){0.25, 0.5, 0.75}, QUARTILES, at);
     free(samples.copy);
-    return median;
 }
 
-/* In a test of fixed length the time stands still, and the result is in another column. */
+/* In a test of fixed length the time stands still, and the result is in another column. It has
+ * moved if the sides' middle halves lie apart. */
 static void judge_other_column(struct gate_item *item, const struct nf_column *column)
 {
     const struct comparison *comparison = item->comparison;
     const struct side *sides = comparison->sides;
-    if (has_direction(column) && column->role > NF_ROLE_OTHER_CLOCK)
+    /* A tool's time is its measurement, and its other clocks and counters only explain that. */
+    if (column->role != NF_ROLE_RATE &&
+        (pool_run(sides[B].pool)->tool ||
+         (has_direction(column) && column->role > NF_ROLE_OTHER_CLOCK)))
         return;
-    double before = median_of(&sides[A], column->name), after = median_of(&sides[B], column->name);
-    double worse = column->role == NF_ROLE_RATE ? before / after
-                   : has_direction(column)      ? after / before
-                                                : fmax(before / after, after / before);
-    bool is_small_part = column->quantity == NF_NS && side_column(&sides[B])->quantity == NF_NS &&
-                         after - before < comparison->margin * sides[A].figures.median;
-    if (exceeds(worse, 1 + fmax(comparison->margin, LEAST_DRIFT)) && !is_small_part)
+    double before[QUARTILES], after[QUARTILES];
+    take_quartiles(&sides[A], column->name, before);
+    take_quartiles(&sides[B], column->name, after);
+    double rise = after[LOWER] / before[UPPER], fall = before[LOWER] / after[UPPER];
+    double limit = 1 + fmax(comparison->margin, has_direction(column) ? LEAST_DRIFT : LEAST_MOVE);
+    bool is_small_part =
+        column->quantity == NF_NS && side_column(&sides[B])->quantity == NF_NS &&
+        after[MIDDLE] - before[MIDDLE] < comparison->margin * sides[A].figures.median;
+    /* Faster code may change any count, but one that was 0 may be of errors. */
+    bool moved = column->role == NF_ROLE_RATE    ? exceeds(fall, limit)
+                 : has_direction(column)         ? exceeds(rise, limit) && !is_small_part
+                 : comparison->verdict == FASTER ? isinf(rise)
+                                                 : exceeds(fmax(rise, fall), limit);
+    if (moved)
         OBJECT(item, GATE_UNDECIDED,
                "%s went from %s to %s, and is not judged. Name the measurement with --counter.",
-               column->name, nf_number(before).text, nf_number(after).text);
+               column->name, nf_number(before[MIDDLE]).text, nf_number(after[MIDDLE]).text);
 }
 
-/* A folder's files are taken as runs of one thing, and so are a table's rows. */
+/* A folder's files are taken as runs of one thing, and so are a table's rows. A few slow files, as
+ * of a cold start, hide nothing. */
 static void judge_mixture(struct gate_item *item)
 {
     const struct side *side = &item->comparison->sides[A];
-    const struct nf_series *series = pool_series(side->pool);
-    double widest = fmax(WIDEST_SPREAD, item->comparison->margin);
-    struct member least = side->pool->members[0], most = least;
-    double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < side->pool->count; i++) {
-        struct member member = side->pool->members[i];
-        double median = nf_find_column(member.series, side->column)->summary.median;
-        least = median < low ? member : least;
-        most = median > high ? member : most;
-        low = fmin(low, median);
-        high = fmax(high, median);
+    const struct pool *pool = side->pool;
+    const struct nf_series *series = pool_series(pool);
+    double widest = fmax(WIDEST_SPREAD, item->comparison->margin), low = INFINITY;
+    const char *fastest = NULL, *slower = NULL;
+    size_t slower_count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (const struct member *member = pool->members; member < pool->members + pool->count;
+             member++) {
+            double median = nf_find_column(member->series, side->column)->summary.median;
+            if (median < low) {
+                low = median;
+                fastest = member->run->file;
+            } else if (pass && fastest && median > low * (1 + widest) &&
+                       strcmp(member->run->file, fastest) != 0) {
+                slower = member->run->file;
+                slower_count++;
+            }
+        }
     }
-    if (high > low * (1 + widest) && least.run->file &&
-        strcmp(least.run->file, most.run->file) != 0)
-        OBJECT(item, GATE_UNDECIDED,
-               "%s and %s are taken as runs of one benchmark, but give %s and %s. If they are two, "
-               "give them different names, or check them one at a time.",
-               least.run->file, most.run->file, nf_number(low).text, nf_number(high).text);
+    if (4 * slower_count > pool->count)
+        OBJECT(
+            item, GATE_UNDECIDED,
+            "%s and %s are taken as runs of one benchmark, but lie over %s apart. If they are two, "
+            "give them different names, or check them one at a time; if not, remove the odd run.",
+            fastest, slower, nf_percent(widest).text);
     else if (*series->grouping && side->figures.floor > widest)
         OBJECT(item, GATE_UNDECIDED,
                "Its rows spread by %s, and may be of several benchmarks. If the column '%s' tells "
@@ -85,10 +109,7 @@ void gate_judge_guesses(struct gate_item *item, const struct compare_options *op
         return;
     judge_mixture(item);
     judge_direction(item);
-    if (options->counter || pool_run(side->pool)->tool || main->role == NF_ROLE_CYCLES ||
-        main->role == NF_ROLE_TSC)
-        return;
-    for (size_t i = 0; i < series->column_count; i++)
+    for (size_t i = 0; !options->counter && i < series->column_count; i++)
         if (&series->columns[i] != main)
             judge_other_column(item, &series->columns[i]);
 }

@@ -18,11 +18,10 @@ static void set_direction(struct results *results, const char *better)
     for (struct nf_run *run = results->runs; run < results->runs + results->run_count; run++) {
         for (size_t i = 0; run->platform == NF_IMPORTED && i < run->series_count; i++) {
             struct nf_column *column = (struct nf_column *)nf_main_column(&run->series[i]);
-            if (!column)
+            if (!column || has_direction(column))
                 continue;
             column->chosen = true;
-            if (*better == 'h' || !has_direction(column) || column->role == NF_ROLE_RATE)
-                column->role = *better == 'h' ? NF_ROLE_RATE : NF_ROLE_TIME;
+            column->role = *better == 'h' ? NF_ROLE_RATE : NF_ROLE_TIME;
         }
     }
 }

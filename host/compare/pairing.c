@@ -111,13 +111,16 @@ static const char *find_tag(const struct pools *pools, const char *tag)
     return NULL;
 }
 
-/* The variant or label that is called as baselines are; else NULL. */
-static const char *usual_base(const struct pools *pools)
+/* The variant or label that is called as baselines are; else NULL. Of two, it is a guess. */
+static const char *usual_base(struct study *study)
 {
     static const char *const usual[] = {"old", "base", "baseline", "before", "main", "master"};
     const char *found = NULL;
-    for (size_t i = 0; !found && i < ARRAY_LEN(usual); i++)
-        found = find_tag(pools, usual[i]);
+    for (size_t i = 0; i < ARRAY_LEN(usual); i++) {
+        const char *tag = find_tag(&study->pools[A], usual[i]);
+        study->base_is_guessed |= found && tag;
+        found = found ? found : tag;
+    }
     return found;
 }
 
@@ -179,7 +182,7 @@ static void pair_within(struct study *study, const char *named,
                         const struct compare_options *options)
 {
     const struct pools *pools = &study->pools[A];
-    const char *chosen = named ? named : usual_base(pools);
+    const char *chosen = named ? named : usual_base(study);
     uint64_t *bases = xcalloc(pools->count, sizeof *bases);
     size_t *lacking =
         xcalloc(pools->count, sizeof *lacking); /* a base's partners yet to be found */

@@ -316,7 +316,9 @@ static void name_series(struct table *table, struct draft *draft, const bool *va
     bool is_variant = place < MAX_CELLS && strcmp(shape->headings[place].name, "variant") == 0;
     name_draft(table->importer, draft, name, is_variant ? "data" : stem);
     for (size_t i = 0; i < shape->count; i++)
-        if (shape->headings[i].use == USE_PARAMETER || (is_variant && i == place))
+        if ((shape->headings[i].use == USE_PARAMETER &&
+             (varies[i] || !names_a_version(shape->headings[i].name))) ||
+            (is_variant && i == place))
             add_parameter(&draft->series, shape->headings[i].name,
                           parameter_text(table->row.at[i], &room), varies[i]);
 }

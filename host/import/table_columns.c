@@ -7,6 +7,7 @@ struct profile {
     size_t words, numbers, dates, sentences, distinct, rises;
     bool counts_rows; /* it goes up by one from 0 or 1, and may start again */
     bool is_swept;    /* as by a harness's loops */
+    double least, most;
     char mark;
 };
 
@@ -27,7 +28,7 @@ static bool is_sweep(const double *values, size_t count, size_t distinct, bool i
 static struct profile take_profile(struct cells *cells, char *const *rows, size_t count,
                                    struct shape *shape, size_t place)
 {
-    struct profile profile = {.counts_rows = true};
+    struct profile profile = {.counts_rows = true, .least = NAN, .most = NAN};
     json_object *seen = json_object_new_object();
     double first = NAN, previous = NAN, values[WINDOW];
     for (size_t i = 0; i < count; i++) {
@@ -46,6 +47,8 @@ static struct profile take_profile(struct cells *cells, char *const *rows, size_
         double value = number_in(cell, mark_in(cell, shape->separator)).value;
         first = isnan(first) ? value : first;
         profile.rises += value > previous;
+        profile.least = fmin(profile.least, value);
+        profile.most = fmax(profile.most, value);
         profile.counts_rows &= value == first || value == previous + 1;
         previous = values[profile.words + profile.numbers - 1] = value;
     }
@@ -61,6 +64,15 @@ static struct profile take_profile(struct cells *cells, char *const *rows, size_
 static enum column_use use_of(const char *name, const struct profile *profile, bool is_export)
 {
     enum column_use use = use_named(name);
+    /* An id that never repeats numbers the rows. */
+    if (use == USE_RUN && !nf_same_word(name, "run") &&
+        2 * profile->distinct > profile->words + profile->numbers)
+        return USE_INDEX;
+    /* Nobody sweeps a narrow range in no order: that was counted. */
+    if (use == USE_PARAMETER && !profile->words && !profile->is_swept &&
+        profile->rises >= profile->distinct / 4 && profile->rises + 1 != profile->distinct &&
+        profile->distinct > 2 && profile->most < 1.25 * profile->least)
+        return USE_VALUE;
     if (use > USE_TALLY || 2 * profile->dates > profile->words + profile->numbers)
         return use > USE_TALLY ? use : USE_DATE;
     if (profile->words <= profile->numbers && is_export && *name)

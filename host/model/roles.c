@@ -40,13 +40,14 @@ static const char *const uses[USE_COUNT] = {
         "stride,alignment,offset,capacity,keys,nodes,workers,jobs,procs,processes,"
         "cores,cpus,clients,connections,concurrency,level,scale,version,variant,"
         "param*,arg,arg?,argument*,input",
-    [USE_INDEX] = "i,idx,index,iteration,iter,id,uuid,row,no,nr,seq,trial,rep,repetition,unnamed-0",
+    [USE_INDEX] =
+        "i,idx,index,iteration,iter,id,pid,uuid,row,no,nr,seq,trial,rep,repetition,unnamed-0",
     [USE_TIMESTAMP] = "timestamp*,ts",
     [USE_TALLY] = "count,counts,occurrences,frequency,freq",
     [USE_NONE] = "note,notes,comment,comments,remark,remarks,description,message,memo",
     [USE_NAME] = "name,benchmark,workload,test,command,label,case",
     [USE_SERIES] = "series",
-    [USE_RUN] = "run",
+    [USE_RUN] = "run,run-id,runid,run-no,run-number,session,session-id",
     [USE_ROUND] = "round",
     [USE_SAMPLE] = "sample",
     [USE_START] = "start",
@@ -182,7 +183,8 @@ static struct meaning read_name(const char *name)
                       nf_lower(*words.at[i]) == 'c' ? "cycles" : "ticks");
         }
     }
-    meaning.is_rate |= is_listed(meaning.stem.text, RATES) && nanoseconds_in(meaning.unit) == 0;
+    meaning.is_rate |= is_listed(meaning.stem.text, RATES) && nanoseconds_in(meaning.unit) == 0 &&
+                       !nf_glob_match("*time", meaning.stem.text);
     return meaning;
 }
 
@@ -282,6 +284,13 @@ enum column_use use_named(const char *name)
         if (is_listed(phrase.text, uses[use]))
             return use == USE_PARAMETER && read_name(name).unit[0] ? USE_VALUE : use;
     return USE_VALUE;
+}
+
+bool names_a_version(const char *name)
+{
+    struct words words = words_of(name);
+    return is_listed(joined(&words, words.count).text,
+                     "*commit*,sha,git-*,rev,revision,branch,version,build,build-id,tag");
 }
 
 bool is_known_heading(const char *name)

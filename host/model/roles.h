@@ -45,6 +45,8 @@ enum column_use {
 };
 /* USE_VALUE for any name that is not known as another. */
 enum column_use use_named(const char *name);
+/* Whether it tells which code ran: that is what a comparison is about, and no parameter. */
+bool names_a_version(const char *name);
 /* Whether it is known to have a use or a role. */
 bool is_known_heading(const char *name);
 #endif

@@ -52,7 +52,7 @@ says() {
     sed -i 1s/id/param_id/ a.csv
     run -0 noisefloor check a.csv a.csv --margin 20
     mkdir base
-    for level in 100 140 141 142 143 144 145 146 180; do
+    for level in 100 160 161 162 163 164 165 166 180; do
         table "base/job$level.csv" time_ns 20 "$level * e"
     done
     run -3 noisefloor check base base --margin 20
@@ -94,4 +94,30 @@ says() {
     run -0 noisefloor check plain --margin 1000 --base other
     cat plain/*.log >one.log
     run -0 noisefloor check one.log --margin 1000
+}
+
+@test "--better leaves alone what is known to be a time" {
+    table a.csv time_ms 20 '10 * e'
+    table b.csv time_ms 20 '15 * e'
+    run -1 noisefloor check a.csv b.csv --better higher
+}
+
+@test "harmless columns and a cold start do not stop the gate" {
+    table a.csv commit,n,load,time_ms 30 '"abc", int(9000 + 99 * rand()), rand(), 10 * e'
+    table b.csv commit,n,load,time_ms 30 '"def", int(9000 + 99 * rand()), 1.1 * rand(), 10 * e'
+    run -0 noisefloor check a.csv b.csv
+    table a.csv run_id,rss,time_ms 60 '"a" int(i / 10), 900 * e, 10 * e'
+    table b.csv run_id,rss,time_ms 60 '"b" int(i / 10), 300 * e, 8 * e'
+    run -0 noisefloor check a.csv b.csv
+    mkdir base
+    for run in {1..12}; do
+        table "base/$run.csv" time_ns 20 "($run == 1 ? 170 : 100) * e"
+    done
+    run -0 noisefloor check base base --margin 5
+}
+
+@test "two names of a baseline get a question" {
+    samples 1 6 sum/variant=base=1500 sum/variant=main=1000 sum/variant=pr=1400 >three.csv
+    run -3 noisefloor check three.csv
+    run -1 noisefloor check three.csv --base main
 }
