@@ -60,7 +60,8 @@ const struct nf_field nf_series_table[] = {
     FIELD("witness", WITNESS, witness),
     FIELD("asked-khz", COUNT, asked_khz),
     FIELD("checksum", OPTIONAL_HEX, checksum),
-    FIELD("grouping", TEXT, grouping),
+    /* Parameters share these keys, so a new one takes a dot, which their names cannot hold. */
+    FIELD("grouping.column", TEXT, grouping),
     FIELD("operations", COUNT, operations),
     FIELD("ensemble-samples", COUNT, ensemble_samples),
     FIELD("spun-ticks", COUNT, spun_ticks),

@@ -139,3 +139,13 @@ END
     noisefloor linux workloads=add-chain runs=40 boots=4 batch=2 -o base.log
     run -3 noisefloor check base.log today.log --margin 1000
 }
+
+@test "a parameter called grouping is a parameter, and a table's open column survives an export" {
+    chain sum | sed 's/\.run = run/.params = "grouping=1", &/' >sum.c
+    noisefloor linux sum.c -DSTEPS=9 grouping=1,2 runs=20 -o swept.log
+    noisefloor compare swept.log swept.log --json | holds '[.comparisons[].a.series] == ["sum/grouping=1", "sum/grouping=2"]'
+    awk 'BEGIN { print "id,time_ns"; for (i = 0; i < 30; i++) print i % 3 + 1 "," 1000 * 4 ^ (i % 3) + i }' >mixed.csv
+    noisefloor export mixed.csv --csv >exported.csv
+    run -3 noisefloor check exported.csv exported.csv --margin 20
+    [[ $output == *param_id* ]]
+}
