@@ -116,9 +116,12 @@ const struct nf_column *nf_find_role(const struct nf_series *series, enum nf_rol
     return NULL;
 }
 
-unsigned nf_column_rank(const struct nf_series *series, const struct nf_column *column)
+#define NO_RANK 255 /* for one that is unavailable */
+
+/* How well a column stands for the cost of the code; lower is better. */
+static unsigned column_rank(const struct nf_series *series, const struct nf_column *column)
 {
-    enum { DOUBTED = NF_ROLE_OTHER_CLOCK, UNNAMED = 2 * DOUBTED, COUNTED, NEVER = NF_NO_RANK };
+    enum { DOUBTED = NF_ROLE_OTHER_CLOCK, UNNAMED = 2 * DOUBTED, COUNTED, NEVER = NO_RANK };
     /* Other tools give some counters as a summary only. */
     bool doubted = column->state == NF_COLUMN_SUSPECT || (!column->values && series->sample_count);
     if (column->state == NF_COLUMN_UNAVAILABLE)
@@ -133,9 +136,9 @@ unsigned nf_column_rank(const struct nf_series *series, const struct nf_column *
 const struct nf_column *nf_main_column(const struct nf_series *series)
 {
     const struct nf_column *best = NULL;
-    unsigned best_rank = NF_NO_RANK;
+    unsigned best_rank = NO_RANK;
     for (size_t i = 0; i < series->column_count; i++) {
-        unsigned rank = nf_column_rank(series, &series->columns[i]);
+        unsigned rank = column_rank(series, &series->columns[i]);
         if (rank <= best_rank)
             best = rank < best_rank ? &series->columns[i] : NULL;
         best_rank = NF_MIN(best_rank, rank);

@@ -146,11 +146,8 @@ extern const char *const nf_stage_names[2];
 const struct nf_column *nf_find_column(const struct nf_series *series, const char *name);
 const struct nf_column *nf_find_role(const struct nf_series *series, enum nf_role role);
 
-/* How well a column stands for the cost of the code; lower is better. */
-#define NF_NO_RANK 255 /* for one that is unavailable */
-unsigned nf_column_rank(const struct nf_series *series, const struct nf_column *column);
-/* The column of the best rank. NULL if there is none, or if two are equal, and only the user can
- * say which is the measurement. */
+/* The column that best stands for the cost of the code. NULL if there is none, or if two are equal,
+ * and only the user can say which is the measurement. */
 const struct nf_column *nf_main_column(const struct nf_series *series);
 
 /* Makes every counter but the TSC suspect if a round was spoiled. */

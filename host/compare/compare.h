@@ -111,6 +111,7 @@ enum gap {
     GAP_FAILED_IN_A,
     GAP_FAILED_IN_B,
     GAP_NOT_MEASURED, /* skipped on both sides, or cut off before it began */
+    GAP_UNTRIED,      /* a control that mode=investigate asked for, and the machine lacks */
     GAP_NO_COUNTER,
     GAP_NO_PARTNER,     /* within one set of runs */
     GAP_OLDER_BASELINE, /* another run in A stands for it */

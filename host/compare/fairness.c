@@ -182,10 +182,10 @@ static void compare_results(struct comparison *comparison, struct notes *unfair)
     bool other_work = strcmp(a->workload, b->workload) != 0;
     for (size_t i = 0; i < NF_MIN(a->param_count, b->param_count); i++)
         other_work |= strcmp(a->params[i].text, b->params[i].text) != 0;
-    if (!a->checksum.known || !b->checksum.known || other_work ||
-        (steady_a ? steady_b && a->checksum.value == b->checksum.value
-                  : !*a->variant || !follows_layout(a) ||
-                        !rounds_disagree(pool_member(pool_a), pool_member(pool_b))))
+    bool differ = steady_a ? !steady_b || a->checksum.value != b->checksum.value
+                           : *a->variant && follows_layout(a) &&
+                                 rounds_disagree(pool_member(pool_a), pool_member(pool_b));
+    if (!a->checksum.known || !b->checksum.known || other_work || !differ)
         return;
     comparison->differences |= OTHER_RESULT;
     if (!steady_a)

@@ -40,6 +40,7 @@ static struct gate_item judge_unmatched(const struct unmatched *unmatched, bool 
         [GAP_FAILED_IN_A] = {GATE_UNDECIDED, "Its baseline has no result", " Measure that again."},
         [GAP_FAILED_IN_B] = {GATE_FAIL, "It has no result", ""},
         [GAP_NOT_MEASURED] = {GATE_UNDECIDED, "It was not measured", " --series picks the others."},
+        [GAP_UNTRIED] = {GATE_PASS, "It was not measured", ""},
         [GAP_NO_COUNTER] = {GATE_UNDECIDED, "It cannot be compared", ""},
         [GAP_NO_PARTNER] = {GATE_UNDECIDED, "It has nothing to be compared with",
                             " --series picks the others."},
@@ -48,17 +49,12 @@ static struct gate_item judge_unmatched(const struct unmatched *unmatched, bool 
                                 " Measure it again, or leave it out of the baseline."},
     };
     struct gate_item item = {.pool = unmatched->pool, .outcome = gaps[unmatched->gap].outcome};
-    /* mode=investigate asks for every control, whether or not the machine has it. */
-    const struct nf_series *series = pool_series(unmatched->pool);
-    bool is_untried = unmatched->gap == GAP_NOT_MEASURED && *series->baseline &&
-                      series->status == NF_SKIPPED && series->sample_count == 0;
-    if (is_untried)
-        item.outcome = GATE_PASS;
+
     /* What seems missing may be in what could not be read. */
     if (unmatched->gap == GAP_ONLY_IN_A && !all_is_there)
         item.outcome = GATE_UNDECIDED;
     notes_add(&item.reasons, "%s (%s).%s", gaps[unmatched->gap].lead, unmatched->why,
-              is_untried ? "" : gaps[unmatched->gap].remedy);
+              gaps[unmatched->gap].remedy);
     if (unmatched->gap == GAP_NO_COUNTER && pool_crashed(unmatched->pool))
         item.outcome = GATE_FAIL;
     return item;

@@ -63,6 +63,11 @@ static void judge_other_column(struct gate_item *item, const struct nf_column *c
                column->name, nf_number(before[MIDDLE]).text, nf_number(after[MIDDLE]).text);
 }
 
+static double run_median(const struct side *side, size_t run)
+{
+    return nf_find_column(side->pool->members[run].series, side->column)->summary.median;
+}
+
 /* A folder's files are taken as runs of one thing, and so are a table's rows. A few slow files, as
  * of a cold start, hide nothing. */
 static void judge_mixture(struct gate_item *item)
@@ -73,18 +78,17 @@ static void judge_mixture(struct gate_item *item)
     double widest = fmax(WIDEST_SPREAD, item->comparison->margin), low = INFINITY;
     const char *fastest = NULL, *slower = NULL;
     size_t slower_count = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (const struct member *member = pool->members; member < pool->members + pool->count;
-             member++) {
-            double median = nf_find_column(member->series, side->column)->summary.median;
-            if (median < low) {
-                low = median;
-                fastest = member->run->file;
-            } else if (pass && fastest && median > low * (1 + widest) &&
-                       strcmp(member->run->file, fastest) != 0) {
-                slower = member->run->file;
-                slower_count++;
-            }
+    for (size_t i = 0; i < pool->count; i++) {
+        if (run_median(side, i) < low) {
+            low = run_median(side, i);
+            fastest = pool->members[i].run->file;
+        }
+    }
+    for (size_t i = 0; fastest && i < pool->count; i++) {
+        const char *file = pool->members[i].run->file;
+        if (run_median(side, i) > low * (1 + widest) && strcmp(file, fastest) != 0) {
+            slower = file;
+            slower_count++;
         }
     }
     if (4 * slower_count > pool->count)

@@ -9,6 +9,11 @@ void add_unmatched(struct study *study, const struct pool *pool, enum gap gap, c
     study->unmatched[study->unmatched_count++] = (struct unmatched){pool, gap, why};
 }
 
+static bool is_untried(const struct nf_series *series)
+{
+    return *series->baseline && series->status == NF_SKIPPED && series->sample_count == 0;
+}
+
 /* One side or both have no run that ended well. */
 static void add_failed(struct study *study, const struct pool *a, const struct pool *b)
 {
@@ -16,7 +21,8 @@ static void add_failed(struct study *study, const struct pool *a, const struct p
     const struct pool *pool = in_b ? b : a;
     if (pool->failed->status == NF_OK || nf_was_cut_short(pool->failed) ||
         (a->count + b->count == 0 && !pool_crashed(b)))
-        add_unmatched(study, pool, GAP_NOT_MEASURED, pool_failure(pool));
+        add_unmatched(study, pool, is_untried(pool_series(pool)) ? GAP_UNTRIED : GAP_NOT_MEASURED,
+                      pool_failure(pool));
     else
         add_unmatched(study, pool, in_b ? GAP_FAILED_IN_B : GAP_FAILED_IN_A,
                       xasprintf("in %c, %s", in_b ? 'B' : 'A', pool_failure(pool)));

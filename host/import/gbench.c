@@ -107,7 +107,6 @@ static void add_values(const struct reader *reader, struct draft *draft, json_ob
     double count = *text_of(entry, "aggregate_name")
                        ? fmax(number_of(reader, entry, "iterations").value, 0)
                        : NAN;
-
     if (!isnan(real.value) && isnan(count))
         add_row(importer, draft, NULL);
     put_value(importer, draft, "time", "ns", real, count)->chosen = true;

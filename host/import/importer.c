@@ -167,15 +167,12 @@ struct nf_column *put_value(struct importer *importer, struct draft *draft, cons
                             const char *unit, struct number number, double count)
 {
     struct nf_series *series = &draft->series;
-    size_t at = 0;
-    while (at < series->column_count && strcmp(series->columns[at].name, name) != 0)
-        at++;
-    if (at == MAX_COLUMNS) {
+    struct nf_column *column = series_column(series, name, unit);
+    if (!column) {
         import_fail(importer, "there are more than %d counters, which is the limit", MAX_COLUMNS);
         return NULL;
     }
-    struct nf_column *column =
-        at < series->column_count ? &series->columns[at] : series_add_column(series, name, unit);
+
     if (isnan(count) && !isnan(number.value)) {
         set_value(column, series->sample_count - 1, &number);
     } else if (!isnan(number.value) && !column->values) {

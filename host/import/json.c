@@ -41,7 +41,6 @@ static void read_command(struct importer *importer, size_t run, json_object *ent
     size_t failures = 0;
     for (size_t i = 0; i < length_of(times); i++) {
         struct number time = scaled((struct number){.value = number_at(times, i)}, 1e9);
-
         failures += i < length_of(codes) && number_at(codes, i) != 0;
         if (isnan(time.value))
             import_damage(importer, "a time that is NaN, infinite or not counted was left out");

@@ -1,10 +1,11 @@
 /* From paths to selected and summarised runs. */
 #include "host/load/load.h"
-#include "core/plan.h"
+
 #include "core/summary.h"
 #include "host/import/import.h"
 
 #include "host/model/pool.h"
+#include "host/model/roles.h"
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -49,13 +50,9 @@ static bool load_file(const char *path, const struct read_options *options, stru
 /* What people keep beside their results. Any other file that cannot be read may have held some. */
 static bool is_document(const char *name)
 {
-    char pattern[16];
-    const char *list = "readme*,notes*,license*,makefile,*.md,*.htm,*.html,*.pdf,*.png,*.svg,*.c,"
-                       "*.h,*.cc,*.cpp,*.sh,*.py,*.cfg,*.cfg.txt,*.elf,*.efi,noisefloor-linux*";
-    while (nf_list_next(&list, pattern, sizeof pattern))
-        if (nf_glob_match(pattern, name))
-            return true;
-    return false;
+    return is_listed(name,
+                     "readme*,notes*,license*,makefile,*.md,*.htm,*.html,*.pdf,*.png,*.svg,*.c,"
+                     "*.h,*.cc,*.cpp,*.sh,*.py,*.cfg,*.cfg.txt,*.elf,*.efi,noisefloor-linux*");
 }
 
 static void load_entry(const FTSENT *entry, const struct read_options *options,

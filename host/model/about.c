@@ -66,15 +66,11 @@ char *about_words(const struct nf_run *run, const struct nf_series *series,
 /* It starts afresh, since what is absent from the words is unknown. */
 static struct nf_column *described_column(struct nf_series *series, const char *name)
 {
-    size_t at = 0;
-    while (at < series->column_count && strcmp(series->columns[at].name, name) != 0)
-        at++;
-    if (at == series->column_count)
-        series_add_column(series, name, "");
-    double *values = series->columns[at].values;
-    series->columns[at] = nf_column_make(name, "", NF_ROLE_UNKNOWN);
-    series->columns[at].values = values;
-    return &series->columns[at];
+    struct nf_column *column = series_column(series, name, "");
+    double *values = column->values;
+    *column = nf_column_make(name, "", NF_ROLE_UNKNOWN);
+    column->values = values;
+    return column;
 }
 
 static void take_state(struct nf_run *run, struct nf_series *series, const char *key,

@@ -39,6 +39,14 @@ struct nf_column *series_add_column(struct nf_series *series, const char *name, 
     return column;
 }
 
+struct nf_column *series_column(struct nf_series *series, const char *name, const char *unit)
+{
+    for (size_t i = 0; i < series->column_count; i++)
+        if (strcmp(series->columns[i].name, name) == 0)
+            return &series->columns[i];
+    return series->column_count < MAX_COLUMNS ? series_add_column(series, name, unit) : NULL;
+}
+
 struct nf_round *series_add_round(struct nf_series *series)
 {
     series->rounds = append(series->rounds, &series->round_count, sizeof *series->rounds);

@@ -29,6 +29,8 @@ struct nf_run *results_add_run(struct results *results, enum nf_platform platfor
 struct nf_series *run_add_series(struct nf_run *run, const char *name);
 /* Its role is as far as its name and unit show it; see host/model/roles.h. */
 struct nf_column *series_add_column(struct nf_series *series, const char *name, const char *unit);
+/* Finds it, or else adds it; NULL past MAX_COLUMNS. */
+struct nf_column *series_column(struct nf_series *series, const char *name, const char *unit);
 struct nf_round *series_add_round(struct nf_series *series);
 
 /* nf_run_take, with the memory that it may need. */

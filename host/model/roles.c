@@ -78,7 +78,7 @@ static const struct {
     {"s", "s,sec,secs,second,seconds", 1e9},
 };
 
-static bool is_listed(const char *name, const char *patterns)
+bool is_listed(const char *name, const char *patterns)
 {
     char pattern[32];
     while (patterns && nf_list_next(&patterns, pattern, sizeof pattern))

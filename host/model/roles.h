@@ -3,6 +3,9 @@
 #define NF_HOST_MODEL_ROLES_H
 #include "core/column.h"
 
+/* Whether it matches one of the globs, which commas separate. */
+bool is_listed(const char *name, const char *patterns);
+
 /* Sets the role, the rings, and the quantity of a column with no unit, as far as the name and the
  * unit show them. What is known already stays, but that an event may get its kind. */
 void column_infer_role(struct nf_column *column);
